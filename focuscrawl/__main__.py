@@ -1,0 +1,5 @@
+import sys
+
+from focuscrawl.cli.main import main
+
+sys.exit(main())

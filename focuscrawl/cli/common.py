@@ -1,0 +1,34 @@
+"""What the commands share."""
+
+import argparse
+import json
+from pathlib import Path
+from typing import Any
+
+from focuscrawl.errors import BadInput
+from focuscrawl.folder import DEFAULT_ROOT, CrawlFolder, find_crawls, holds_crawl
+
+
+def crawl_path(args: argparse.Namespace) -> Path:
+    """The folder that `--crawl-dir` names, or the only crawl there is."""
+    if args.crawl_dir:
+        return Path(args.crawl_dir).expanduser()
+    found = [Path()] if holds_crawl(Path()) else find_crawls()
+    if not found:
+        raise BadInput(f"There is no crawl in {DEFAULT_ROOT}/. Name one with --crawl-dir, or run `focuscrawl crawl`.")
+    if len(found) > 1:
+        raise BadInput(f"There are several crawls. Choose one with --crawl-dir: {', '.join(map(str, found))}")
+    return found[0]
+
+
+def open_folder(args: argparse.Namespace) -> CrawlFolder:
+    return CrawlFolder.open(crawl_path(args))
+
+
+def add_json_flag(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def print_json(value: Any) -> None:
+    # ASCII only, so that no control character of a crawled page reaches a terminal.
+    print(json.dumps(value, indent=2))

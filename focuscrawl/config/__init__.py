@@ -1,0 +1,1 @@
+"""What a crawl was asked to do: topic files and arguments."""

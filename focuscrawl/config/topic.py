@@ -1,0 +1,55 @@
+"""What a topic is, and the whole plan of a crawl for it."""
+
+from dataclasses import dataclass, field
+
+from focuscrawl.records import Page
+
+STRATEGIES = ("learned", "best-first", "parent", "breadth-first", "depth-first", "random")
+
+
+@dataclass(frozen=True)
+class PositionWeights:
+    """How much a word counts in each part of a page."""
+
+    title: float = 4.0
+    headings: float = 2.0
+    meta: float = 2.0
+    emphasis: float = 1.5
+    body: float = 1.0
+
+
+@dataclass(frozen=True)
+class Subtopic:
+    name: str
+    description: str = ""
+    keywords: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Topic:
+    name: str  # as in folders, indexes and keys
+    words: str  # as the user typed it, or a topic file's `title`
+    description: str = ""
+    keywords: tuple[str, ...] = ()
+    queries: tuple[str, ...] = ()  # for seed search; `words` when there are none
+    examples: tuple[Page, ...] = ()  # those that need no fetch: texts and local documents
+    counterexamples: tuple[Page, ...] = ()
+    subtopics: tuple[Subtopic, ...] = ()
+    weights: PositionWeights = field(default_factory=PositionWeights)
+
+
+@dataclass(frozen=True)
+class Plan:
+    topic: Topic
+    seeds: tuple[str, ...] = ()
+    search_seeds: bool = True
+    example_urls: tuple[str, ...] = ()
+    counterexample_urls: tuple[str, ...] = ()
+    allowed_domains: tuple[str, ...] = ()  # host names: lower case, ASCII, no port
+    denied_domains: tuple[str, ...] = ()
+    languages: tuple[str, ...] = ()  # keep only pages in these; empty for all
+    max_pages: int = 1000
+    max_per_site: int = 0
+    threshold: float = 0.5
+    cutoff: int = 3
+    strategy: str = "learned"

@@ -1,0 +1,73 @@
+"""The one SQLite file of a crawl. Each module that owns tables creates them through `ensure`."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from focuscrawl.errors import BadInput
+
+FORMAT_VERSION = 1
+BUSY_SECONDS = 30.0
+CACHE_KIB = 32 * 1024
+
+
+class Database:
+    """A connection for one thread. Other processes may read and write the file meanwhile."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.connection = sqlite3.connect(path, timeout=BUSY_SECONDS, isolation_level=None)
+        self.execute = self.connection.execute
+        self.executemany = self.connection.executemany
+        try:
+            self._prepare()
+        except BaseException:
+            self.close()
+            raise
+
+    def _prepare(self) -> None:
+        (version,) = self.execute("PRAGMA user_version").fetchone()
+        if version > FORMAT_VERSION:
+            raise BadInput(
+                f"{self.path.parent} has format version {version}, and this focuscrawl reads up to "
+                f"{FORMAT_VERSION}. Upgrade focuscrawl to open it."
+            )
+        # With a write-ahead log a killed process loses no commit, and a power cut only the last few.
+        self.execute("PRAGMA journal_mode = WAL")
+        self.execute("PRAGMA synchronous = NORMAL")
+        self.execute(f"PRAGMA cache_size = -{CACHE_KIB}")
+        if version == 0:
+            with self.transaction():
+                self.execute("CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT NOT NULL)")
+                self.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+
+    def ensure(self, schema: str) -> None:
+        """Run a script of `CREATE ... IF NOT EXISTS` statements. Not for use inside a transaction."""
+        self.connection.executescript(schema)
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """All or nothing. Inside another transaction it joins that one. Never `await` within it."""
+        if self.connection.in_transaction:
+            yield
+            return
+        self.execute("BEGIN IMMEDIATE")
+        try:
+            yield
+            self.connection.commit()
+        except BaseException:
+            self.connection.rollback()
+            raise
+
+    def fact(self, name: str, default: Any = None) -> Any:
+        row = self.execute("SELECT value FROM facts WHERE name = ?", (name,)).fetchone()
+        return json.loads(row[0]) if row else default
+
+    def set_fact(self, name: str, value: Any) -> None:
+        self.execute("INSERT OR REPLACE INTO facts VALUES (?, ?)", (name, json.dumps(value)))
+
+    def close(self) -> None:
+        self.connection.close()

@@ -1,0 +1,1 @@
+"""Finding seeds for a topic through search APIs."""

@@ -1,0 +1,13 @@
+"""Failures that reach the user as one message and an exit code, never as a traceback."""
+
+
+class FocusError(Exception):
+    """The work could not be done."""
+
+    exit_code = 1
+
+
+class BadInput(FocusError):
+    """An argument, a setting or a file that the user gave is wrong."""
+
+    exit_code = 2

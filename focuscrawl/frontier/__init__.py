@@ -1,0 +1,1 @@
+"""Every URL a crawl has seen, and which one to fetch next."""

@@ -1,0 +1,173 @@
+"""The frontier's interface.
+
+Politeness decides which hosts may be asked, and score chooses among them. Asking every free host
+would be fastest, but would spend the page budget on weak links while the good host rests. So a
+weak link waits for better ones, though only for hosts that will be back soon.
+
+A URL is queued, leased or finished. Each operation is atomic, and a stale lease changes nothing.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from focuscrawl.records import Ending, Entry, Outcome
+
+
+@dataclass(frozen=True)
+class Policy:
+    """Times are in seconds."""
+
+    host_concurrency: int = 1
+    site_gap: float = 1.0  # between the starts of two leases on one site, whichever its hosts
+    max_per_site: int = 0  # downloaded pages, counting those under way; 0 for no limit
+    lease_seconds: float = 60.0  # without `renew`, after which another worker may have the URL
+    short_rest: float = 10.0  # a host that is away or busy for longer holds nothing up
+    # A link waits if it scores under both `strong` and `patience` times the best close at hand.
+    patience: float = 0.7
+    strong: float = 0.5
+
+
+@dataclass(frozen=True)
+class Lease:
+    entry: Entry
+    token: str
+
+
+class Idle(NamedTuple):
+    """Why there is no lease now."""
+
+    # Seconds until a rest ends that may change the answer; None when no URL is queued that could
+    # ever be served, apart from those of busy hosts.
+    wait: float | None
+    leased: int  # leases out, with any worker
+
+
+class Record(NamedTuple):
+    """All that is known of one URL. A finished entry keeps its last score and evidence."""
+
+    entry: Entry
+    state: str  # "queued", "waiting" (queued in the waiting tier), "leased" or "finished"
+    ending: Ending | None
+    note: str  # why it was last put back, or why its host rests or its site is full
+
+
+class Counts(NamedTuple):
+    queued: int  # not in the waiting tier
+    waiting: int
+    leased: int
+    outcomes: dict[Outcome, int]
+    sites: int  # with a downloaded page
+
+
+class SiteCounts(NamedTuple):
+    site: str
+    downloaded: int
+    kept: int
+
+
+class RestingHost(NamedTuple):
+    host: str
+    seconds: float
+    reason: str
+    queued: int
+
+
+class Frontier(ABC):
+    policy: Policy  # may be replaced at any time
+    shared: bool  # whether other workers may be using it
+
+    @abstractmethod
+    def recover(self) -> None:
+        """Start a run: take back this folder's old leases, and end the rests marked `until_next_run`."""
+
+    @abstractmethod
+    def lookup(self, keys: Sequence[int]) -> dict[int, Entry | None]:
+        """The entry of each queued key, None for a leased or finished one, and nothing for a new one."""
+
+    @abstractmethod
+    def add(self, entries: Sequence[Entry], refused: Sequence[tuple[Entry, Ending]] = ()) -> None:
+        """Queue new entries and update queued ones; record new `refused` ones as finished.
+
+        An update keeps the queued URL, `attempts` and `hops`. A `Role.LINK` entry never replaces
+        one of another role. Leased and finished URLs stay as they are.
+        """
+
+    @abstractmethod
+    def reopen(self, entries: Sequence[Entry]) -> None:
+        """Queue these exactly as given, even if finished or queued. Leased URLs stay as they are."""
+
+    @abstractmethod
+    def lease(self, site_weights: Mapping[str, float] | None = None) -> Lease | Idle:
+        """Take the best URL that may be fetched now. A site's scores count times its weight, 1 or less."""
+
+    @abstractmethod
+    def renew(self, leases: Sequence[Lease]) -> None:
+        """Keep these leases for another `lease_seconds`."""
+
+    @abstractmethod
+    def release(self, lease: Lease, rest: float) -> None:
+        """Free the lease's host, to be asked again after `rest` seconds. The URL stays leased."""
+
+    @abstractmethod
+    def finish(self, lease: Lease, ending: Ending, rest: float = 0.0) -> bool:
+        """Close the lease, releasing its host if that is still held. False if the lease was stale."""
+
+    @abstractmethod
+    def retry(self, lease: Lease, note: str, rest: float = 0.0) -> bool:
+        """Queue `lease.entry` again as it now stands, and release as `finish` does."""
+
+    @abstractmethod
+    def amend(self, endings: Mapping[int, Ending]) -> None:
+        """Change how finished URLs ended, as when a stored page is judged again."""
+
+    @abstractmethod
+    def rest_host(self, host: str, seconds: float, reason: str, *, until_next_run: bool = False) -> None:
+        """Keep everyone off the host for that long. No rest is ever shortened."""
+
+    @abstractmethod
+    def pace_host(self, host: str, seconds: float) -> None:
+        """From now on one lease at a time there, each followed by at least this rest. 0 lifts it."""
+
+    @abstractmethod
+    def scan(self, cursor: int, count: int) -> tuple[int, list[Entry]]:
+        """Walk the queued entries in bounded steps. The cursor is 0 at the start and again at the end."""
+
+    @abstractmethod
+    def rescore(self, entries: Sequence[Entry]) -> None:
+        """Take the score and tier of those that are still queued."""
+
+    @abstractmethod
+    def head(self, count: int) -> list[Entry]:
+        """The best queued entries by tier and score, whatever their hosts are doing."""
+
+    @abstractmethod
+    def record(self, key: int) -> Record | None: ...
+
+    @abstractmethod
+    def ended(self, outcomes: Iterable[Outcome], count: int) -> list[Record]:
+        """Up to `count` URLs that ended in one of these ways. Not for the hot path."""
+
+    @abstractmethod
+    def leased(self) -> list[Entry]: ...
+
+    @abstractmethod
+    def counts(self) -> Counts:
+        """Cheap however large the frontier is."""
+
+    @abstractmethod
+    def sites(self, count: int) -> list[SiteCounts]:
+        """The sites with most downloaded pages."""
+
+    @abstractmethod
+    def resting_hosts(self, count: int) -> list[RestingHost]:
+        """Hosts with queued URLs that are away for longer than `short_rest`, most URLs first."""
+
+    @abstractmethod
+    def publish(self, lesson: bytes, *, pinned: bool = False) -> None:
+        """Tell the other workers something learnt. Old lessons are dropped, unless pinned."""
+
+    @abstractmethod
+    def lessons(self, count: int) -> list[bytes]:
+        """Up to `count` lessons of other folders that this object has not returned yet, pinned ones first."""

@@ -1,0 +1,1 @@
+"""Bytes to records: HTML, PDF, sitemaps, robots.txt, URLs and users' files."""

@@ -1,0 +1,155 @@
+"""The plain records that the layers hand to one another."""
+
+from dataclasses import dataclass, field
+from enum import IntEnum, StrEnum
+from typing import NamedTuple
+
+
+class Place(IntEnum):
+    """Where a link was found. The numbers are stored."""
+
+    TEXT = 0  # running main text
+    LIST = 1  # a list item or table cell of the main content
+    HEADING = 2
+    NAVIGATION = 3  # outside the main content: menus, footers, side bars
+    FRAME = 4
+    SITEMAP = 5
+    SEARCH = 6  # a result of seed search
+
+
+class Link(NamedTuple):
+    url: str  # absolute, as it is to be fetched
+    key: int  # equal for every spelling of one URL
+    anchor: str = ""
+    context: str = ""  # the words round the link
+    place: Place = Place.TEXT
+    nofollow: bool = False  # the link's own `rel`; only a hint
+    request: bytes | None = None  # the encoded request, when another spider made it
+
+
+@dataclass(slots=True)
+class Page:
+    """A parsed document. `text` is its main text; `headings` and `emphasis` repeat parts of it."""
+
+    url: str
+    title: str = ""
+    text: str = ""
+    headings: str = ""
+    meta: str = ""  # description and keywords
+    emphasis: str = ""
+    language: str = ""  # ISO 639-1; empty when unknown
+    content_type: str = "text/html"
+    links: list[Link] = field(default_factory=list)  # one for each key, in document order
+    links_over_limit: int = 0
+    fingerprint: bytes = b""  # for finding near-duplicates; empty when there is too little text
+    canonical_url: str = ""  # as the page declares it
+    refresh_url: str = ""  # set only when the page is nothing but a refresh
+    noindex: bool = False
+    nofollow: bool = False
+    says_not_found: bool = False  # an error page served with status 200
+    empty_shell: bool = False  # scripts and next to no text
+    has_password_form: bool = False
+
+
+class Outcome(StrEnum):
+    """How a URL ended. The values are stored, and `status` prints them."""
+
+    KEPT = "kept"
+    REJECTED = "rejected"
+    DUPLICATE = "duplicate"
+    NOINDEX = "noindex"
+    SOFT_404 = "soft-404"
+    EMPTY = "empty"
+    NEEDS_JAVASCRIPT = "needs-javascript"
+    UNREADABLE = "unreadable"
+    SITEMAP = "sitemap"
+    REDIRECTED = "redirected"
+    HTTP_ERROR = "http-error"
+    FAILED = "failed"
+    OVER_LIMIT = "over-limit"
+    UNSUPPORTED = "unsupported"
+    ROBOTS = "robots"
+    OUT_OF_SCOPE = "out-of-scope"
+    PRIVATE_ADDRESS = "private-address"
+    TRAP = "trap"
+
+
+# The outcomes that count as a downloaded page, for `max_per_site` and the harvest ratio.
+DOWNLOADED = frozenset(
+    {
+        Outcome.KEPT,
+        Outcome.REJECTED,
+        Outcome.DUPLICATE,
+        Outcome.NOINDEX,
+        Outcome.SOFT_404,
+        Outcome.EMPTY,
+        Outcome.NEEDS_JAVASCRIPT,
+        Outcome.UNREADABLE,
+    }
+)
+
+
+class Ending(NamedTuple):
+    outcome: Outcome
+    reason: str = ""  # for people; for a redirect or a duplicate, exactly the other URL
+
+
+class Tier(IntEnum):
+    """A tier is served only when no host close at hand has work in a better one."""
+
+    FIRST = 0  # what the user needs before all else, such as examples
+    NORMAL = 1
+    WAITING = 2  # beyond the cutoff, or in a trap
+
+
+class Role(IntEnum):
+    """Why a URL is fetched. The numbers are stored."""
+
+    LINK = 0
+    SEED = 1
+    EXAMPLE = 2
+    COUNTEREXAMPLE = 3
+    SITEMAP = 4
+    REVISIT = 5
+
+
+@dataclass(slots=True)
+class Entry:
+    """A URL in the frontier."""
+
+    key: int
+    url: str
+    score: float = 0.0  # 0 to 1; higher is fetched sooner
+    tier: Tier = Tier.NORMAL
+    role: Role = Role.LINK
+    depth: int = 0  # links from a seed
+    parent_url: str = ""
+    anchor: str = ""
+    evidence: bytes = b""  # what the link model knows of it; opaque to the frontier
+    request: bytes | None = None
+    attempts: int = 0  # failed fetches so far
+    hops: int = 0  # redirects that led here; for a sitemap, the indexes above it
+
+
+@dataclass(slots=True)
+class Document:
+    """A judged page as it is stored, kept or not. A stored page has no `links`."""
+
+    key: int
+    page: Page
+    relevance: float
+    fetched_at: float  # Unix time
+    kept: bool = False
+    subtopic: str = ""
+    keywords: list[str] = field(default_factory=list)
+    depth: int = 0
+    parent_url: str = ""
+    anchor: str = ""
+
+
+class RawResponse(NamedTuple):
+    """What goes into the archive. The body is already unpacked."""
+
+    status: int
+    headers: list[tuple[str, str]]
+    body: bytes

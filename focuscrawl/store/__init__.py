@@ -1,0 +1,1 @@
+"""Stored pages: the embedded index, the WARC archive and Elasticsearch."""
