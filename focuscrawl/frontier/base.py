@@ -4,6 +4,15 @@ Politeness decides which hosts may be asked, and score chooses among them. Askin
 would be fastest, but would spend the page budget on weak links while the good host rests. So a
 weak link waits for better ones, though only for hosts that will be back soon.
 
+A host is *ready* when it has room for another lease, its rest and its site's gap are over, and its
+site is not full. It is *close at hand* when ready, resting for at most `short_rest` more, or busy
+with a lease younger than that. A host paced slower than `short_rest` is close only when ready.
+The best link of the ready hosts is served, the first seen among equals, unless
+
+- a host close at hand has a link of a better tier,
+- a lease of a better tier is younger than `short_rest`, for its page may bring better links, or
+- it is weak beside the next link of a host close at hand (see `Policy`). A sitemap sets no such bar.
+
 A URL is queued, leased or finished. Each operation is atomic, and a stale lease changes nothing.
 """
 
@@ -12,19 +21,27 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from focuscrawl.errors import FocusError
 from focuscrawl.records import Ending, Entry, Outcome
+
+
+class FrontierUnavailable(FocusError):
+    """The shared frontier cannot serve for now. The call may or may not have taken effect: repeat it."""
 
 
 @dataclass(frozen=True)
 class Policy:
-    """Times are in seconds."""
+    """Times are in seconds.
+
+    A new cap or patience applies at once; the others from a host's next lease or release.
+    """
 
     host_concurrency: int = 1
     site_gap: float = 1.0  # between the starts of two leases on one site, whichever its hosts
     max_per_site: int = 0  # downloaded pages, counting those under way; 0 for no limit
-    lease_seconds: float = 60.0  # without `renew`, after which another worker may have the URL
+    lease_seconds: float = 60.0  # without `renew`, after which a shared frontier queues the URL again
     short_rest: float = 10.0  # a host that is away or busy for longer holds nothing up
-    # A link waits if it scores under both `strong` and `patience` times the best close at hand.
+    # A link waits if its weighted score is under both `strong` and `patience` times the best close at hand.
     patience: float = 0.7
     strong: float = 0.5
 
@@ -38,8 +55,9 @@ class Lease:
 class Idle(NamedTuple):
     """Why there is no lease now."""
 
-    # Seconds until a rest ends that may change the answer; None when no URL is queued that could
-    # ever be served, apart from those of busy hosts.
+    # Seconds, above 0, until time alone may change the answer: a rest ends, a lease stops holding
+    # others up, or another worker's lease runs out. None when only a call can change it, so None
+    # with no lease out means that the crawl is over. Other processes may make such calls at any time.
     wait: float | None
     leased: int  # leases out, with any worker
 
@@ -50,7 +68,7 @@ class Record(NamedTuple):
     entry: Entry
     state: str  # "queued", "waiting" (queued in the waiting tier), "leased" or "finished"
     ending: Ending | None
-    note: str  # why it was last put back, or why its host rests or its site is full
+    note: str  # if queued: that its site is full, else why its host is away, else why it was put back
 
 
 class Counts(NamedTuple):
@@ -59,6 +77,13 @@ class Counts(NamedTuple):
     leased: int
     outcomes: dict[Outcome, int]
     sites: int  # with a downloaded page
+
+    @classmethod
+    def from_names(cls, counts: Mapping[str, int]) -> "Counts":
+        """From counters named after these fields and after the outcomes."""
+        outcomes = {outcome: counts[outcome] for outcome in Outcome if counts.get(outcome)}
+        queued, waiting, leased, sites = (counts.get(name, 0) for name in ("queued", "waiting", "leased", "sites"))
+        return cls(queued, waiting, leased, outcomes, sites)
 
 
 class SiteCounts(NamedTuple):
@@ -112,11 +137,11 @@ class Frontier(ABC):
 
     @abstractmethod
     def finish(self, lease: Lease, ending: Ending, rest: float = 0.0) -> bool:
-        """Close the lease, releasing its host if that is still held. False if the lease was stale."""
+        """Close the lease. False if it was stale. `rest` counts only if the host was not released before."""
 
     @abstractmethod
     def retry(self, lease: Lease, note: str, rest: float = 0.0) -> bool:
-        """Queue `lease.entry` again as it now stands, and release as `finish` does."""
+        """Queue `lease.entry` as it now stands, in its old place among equals, and release as `finish` does."""
 
     @abstractmethod
     def amend(self, endings: Mapping[int, Ending]) -> None:
@@ -132,7 +157,10 @@ class Frontier(ABC):
 
     @abstractmethod
     def scan(self, cursor: int, count: int) -> tuple[int, list[Entry]]:
-        """Walk the queued entries in bounded steps. The cursor is 0 at the start and again at the end."""
+        """Walk the queued entries, about `count` at most in a step. The cursor is 0 at the start and at the end.
+
+        A step may be empty, and an entry may come twice. None that stays queued throughout is missed.
+        """
 
     @abstractmethod
     def rescore(self, entries: Sequence[Entry]) -> None:
