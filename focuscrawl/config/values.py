@@ -1,0 +1,134 @@
+"""Checks for single values. Each takes a string, as arguments arrive, or the typed value of a topic file."""
+
+import math
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from focuscrawl.config.arguments import suggestion
+from focuscrawl.config.topic import STRATEGIES
+from focuscrawl.errors import BadInput
+from focuscrawl.parsing.typed_urls import QUOTES
+from focuscrawl.parsing.urls import absolute, hostname_of
+from focuscrawl.terminal import without_credentials
+
+_HOST_NAME = re.compile(r"[\w-]+(\.[\w-]+)*|[0-9a-f:]+")
+_LANGUAGE = re.compile(r"([a-z]{2})([-_][a-z0-9]+)*")
+_LIST_SEPARATORS = re.compile(r"[,;\s]+")
+_SHOWN_CHARACTERS = 80
+
+
+def wrong(name: str, expected: str, value: object) -> BadInput:
+    shown = "a table" if isinstance(value, dict) else without_credentials(repr(value))[:_SHOWN_CHARACTERS]
+    return BadInput(f"{name} must be {expected}, not {shown}.")
+
+
+def count(name: str, value: object) -> int:
+    # Eighteen digits fit SQLite's integers.
+    if not re.fullmatch(r"\+?[0-9]{1,18}", str(value).strip()):
+        raise wrong(name, "a whole number, 0 or more", value)
+    return int(str(value))
+
+
+def fraction(name: str, value: object) -> float:
+    number = _number(value)
+    if not 0 <= number <= 1:
+        raise wrong(name, "a number from 0 to 1, such as 0.5", value)
+    return number
+
+
+def weight(name: str, value: object) -> float:
+    number = _number(value)
+    if not 0 <= number <= 1000:
+        raise wrong(name, "a number from 0 to 1000", value)
+    return number
+
+
+def _number(value: object) -> float:
+    """NaN, which fails every comparison, if it is none."""
+    try:
+        return math.nan if "_" in str(value) else float(str(value))
+    except ValueError:
+        return math.nan
+
+
+def switch(name: str, value: object) -> bool:
+    if not isinstance(value, bool):
+        raise wrong(name, "true or false, without quotes", value)
+    return value
+
+
+def text(name: str, value: object) -> str:
+    if not isinstance(value, str):
+        raise wrong(name, "text in quotes", value)
+    return value.strip()
+
+
+def texts(name: str, value: object) -> list[str]:
+    """A list of texts, less the empty ones. One text stands for a list of one."""
+    items = value if isinstance(value, list | tuple) else [value]
+    if not all(isinstance(item, str) for item in items):
+        raise wrong(name, 'a list of texts, such as ["one", "two"]', value)
+    return [item.strip() for item in items if item.strip()]
+
+
+def phrases(name: str, value: object) -> list[str]:
+    """As `texts`, but one text is a list written with commas."""
+    return texts(name, value.split(",") if isinstance(value, str) else value)
+
+
+def table(name: str, value: object, keys: Mapping[str, object] | tuple[str, ...]) -> dict[str, Any]:
+    """A table that has no keys but `keys`, whose letter case and hyphens are forgiven."""
+    if not isinstance(value, dict):
+        raise wrong(name, f"a table with the keys {', '.join(keys)}", value)
+    checked = {}
+    for written, item in value.items():
+        key = written.strip().lower().replace("-", "_")
+        if key not in keys:
+            raise BadInput(f"Unknown key {written!r} in {name}. {suggestion(key, keys)}")
+        if key in checked:
+            raise BadInput(f"The key {key!r} stands twice in {name}.")
+        checked[key] = item
+    return checked
+
+
+def strategy(name: str, value: object) -> str:
+    chosen = text(name, value).lower().replace("_", "-")
+    if chosen not in STRATEGIES:
+        raise BadInput(f"Unknown {name} {value!r}. {suggestion(chosen, STRATEGIES)}")
+    return chosen
+
+
+def languages(name: str, value: object) -> list[str]:
+    codes = []
+    for word in _words(name, value, nothing=("all", "*")):
+        if not (match := _LANGUAGE.fullmatch(word.lower())):
+            raise wrong(name, "two-letter ISO 639-1 codes, such as en,de", word)
+        codes.append(match[1])
+    return list(dict.fromkeys(codes))
+
+
+def allowed_domains(name: str, value: object) -> list[str]:
+    return list(dict.fromkeys(_domain(name, word) for word in _words(name, value, nothing=("all", "*"))))
+
+
+def denied_domains(name: str, value: object) -> list[str]:
+    return list(dict.fromkeys(_domain(name, word) for word in _words(name, value, nothing=("none",))))
+
+
+def _words(name: str, value: object, nothing: tuple[str, ...]) -> list[str]:
+    """The items of a list. A word of `nothing` empties it, since an empty argument counts as not given."""
+    items = texts(name, value)
+    words = [word for item in items for part in _LIST_SEPARATORS.split(item) if (word := part.strip(QUOTES))]
+    if items and not words:
+        raise wrong(name, "a list separated by commas", value)
+    return [] if len(words) == 1 and words[0].lower() in nothing else words
+
+
+def _domain(name: str, word: str) -> str:
+    address = re.sub(r"^([\w*]+:)?//", "", word).removeprefix("*.").removeprefix(".")
+    url = absolute(f"http://{address}") or absolute(f"http://[{address}]")
+    host = hostname_of(url) if url and not address.startswith(("/", ".")) else ""
+    if not _HOST_NAME.fullmatch(host) or host.endswith((".txt", ".csv")):
+        raise wrong(name, "domain names separated by commas, such as example.org", word)
+    return host
