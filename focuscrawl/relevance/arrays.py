@@ -1,0 +1,37 @@
+"""Array types and the few helpers that every model needs."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from threadpoolctl import ThreadpoolController
+
+Array = NDArray[Any]
+State = dict[str, Array]  # what a model saves
+
+
+def unit(vectors: Array) -> Array:
+    """Each row at length 1. A row of zeros stays as it is."""
+    lengths = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))
+    scaled: Array = vectors / np.maximum(lengths, 1e-9)[..., None]
+    return scaled
+
+
+def sigmoid(logits: Array) -> Array:
+    chances: Array = 0.5 + 0.5 * np.tanh(0.5 * logits)
+    return chances
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """Our matrices are so small that further BLAS threads would only spin."""
+    with _thread_pools().limit(limits=1):
+        yield
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()

@@ -1,0 +1,34 @@
+"""What one worker tells the others of a page: plain numbers of a fixed layout."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from focuscrawl.relevance.arrays import Array
+from focuscrawl.relevance.evidence import EVIDENCE, pack, unpack
+from focuscrawl.relevance.lexicon import BUCKETS
+from focuscrawl.relevance.sample import ROW
+
+_HEADER = b"focuscrawl lesson 1\n"
+
+
+class Lesson(NamedTuple):
+    page: Array  # one `ROW`
+    evidence: bytes  # of the link that led to it; empty for a seed or an example
+
+
+def encode(lesson: Lesson) -> bytes:
+    return _HEADER + lesson.page.tobytes() + lesson.evidence
+
+
+def decode(packed: bytes) -> Lesson | None:
+    """None for anything that this version did not write."""
+    body = packed.removeprefix(_HEADER)
+    if len(body) == len(packed) or len(body) - ROW.itemsize not in (0, EVIDENCE.itemsize):
+        return None
+    page = np.frombuffer(bytearray(body), ROW, count=1)
+    evidence = unpack([body[ROW.itemsize :]])
+    numbers = [page[name] for name in ROW.names or () if page[name].dtype.kind == "f"]
+    if not all((abs(array) <= 1.001).all() for array in numbers) or page["terms"].max() >= BUCKETS:
+        return None
+    return Lesson(page, pack(evidence)[0] if len(body) > ROW.itemsize else b"")

@@ -1,0 +1,56 @@
+"""Words as numbers: the bucket of each word's stem, its vector tokens and a first guess at its rarity."""
+
+import math
+import struct
+import zlib
+
+import numpy as np
+
+from focuscrawl.relevance.stemming import stemmer_for
+from focuscrawl.relevance.stop_words import stop_words
+from focuscrawl.relevance.vectors import WordVectors
+
+BUCKETS = 2**18  # terms are hashed, so that no vocabulary grows; bucket 0 pads
+TOKENS_PER_WORD = 4
+WORD = np.dtype([("term", "<u4"), ("rarity", "<f4"), ("tokens", "<u2", TOKENS_PER_WORD)])
+_PACKED = struct.Struct(f"<If{TOKENS_PER_WORD}H")
+_MAX_WORDS = 120_000
+_LONGEST_WORD = 40
+_USUAL_RARITY = 4.0
+
+
+def bucket_of(text: str) -> int:
+    return zlib.crc32(text.encode(errors="replace")) % (BUCKETS - 1) + 1
+
+
+class Lexicon(dict[str, bytes]):
+    """The words of one language, each packed as a `WORD` when first asked for. A stop word is all zeros."""
+
+    STOP_WORD = bytes(WORD.itemsize)
+
+    def __init__(self, language: str, vectors: WordVectors | None) -> None:
+        self._stem = stemmer_for(language)
+        self._stop_words = stop_words(language)
+        self._vectors = vectors if language == "en" else None
+
+    def __missing__(self, word: str) -> bytes:
+        if len(self) >= _MAX_WORDS:
+            self.clear()
+        packed = self[word] = self.STOP_WORD if self._says_nothing(word) else self._pack(word)
+        return packed
+
+    def _says_nothing(self, word: str) -> bool:
+        lone_letter = len(word) == 1 and word < "\u0e00"  # from Thai on, one sign can be a word
+        return lone_letter or word.isdigit() or word in self._stop_words or len(word) > _LONGEST_WORD
+
+    def _pack(self, word: str) -> bytes:
+        tokens = self._vectors.tokens(word) if self._vectors and word.isascii() else []
+        padded = [*tokens, *[0] * TOKENS_PER_WORD][:TOKENS_PER_WORD]
+        return _PACKED.pack(bucket_of(self._stem(word)), _rarity(tokens), *padded)
+
+
+def _rarity(tokens: list[int]) -> float:
+    """An inverse document frequency to start from. The tokenizer numbers its tokens by frequency."""
+    if not tokens:
+        return _USUAL_RARITY
+    return 5.5 if len(tokens) > 1 else max(1.0, 1.1 * math.log(tokens[0] / 300))
