@@ -5,6 +5,8 @@ import pytest
 from tests.support.web import Web, proxy_variables
 
 pytest_plugins = [
+    "tests.support.opensearch",
+    "tests.support.redis",
 ]
 
 

@@ -1,0 +1,52 @@
+"""Finding an earlier near-copy of a page, and remembering the other URLs that a page has."""
+
+from focuscrawl.database import Database
+from focuscrawl.parsing.fingerprint import bands, is_near
+from focuscrawl.parsing.urls import key_of
+
+# Pages made from one template can all share a band. The cost of a look-up must not grow with them.
+CANDIDATES_PER_BAND = 16
+SCHEMA = """
+CREATE TABLE IF NOT EXISTS page_bands (band INTEGER, page_id INTEGER, PRIMARY KEY (band, page_id)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS aliases (url TEXT PRIMARY KEY, key INTEGER NOT NULL) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS aliases_by_key ON aliases (key);
+"""
+_CANDIDATES = """
+SELECT id, url, fingerprint FROM page_bands JOIN pages ON id = page_id
+WHERE band = ? AND page_id < ? ORDER BY page_id DESC LIMIT ?
+"""
+_AFTER_ALL = 2**63 - 1
+
+
+class Duplicates:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        db.ensure(SCHEMA)
+
+    def replace(self, page_id: int, old: bytes, new: bytes) -> None:
+        if old:
+            rows = [(band, page_id) for band in bands(old)]
+            self._db.executemany("DELETE FROM page_bands WHERE band = ? AND page_id = ?", rows)
+        if new:
+            self._db.executemany("REPLACE INTO page_bands VALUES (?, ?)", [(band, page_id) for band in bands(new)])
+
+    def original(self, key: int, fingerprint: bytes) -> str | None:
+        if not fingerprint:
+            return None
+        own = self._db.execute("SELECT id FROM pages WHERE key = ?", (key,)).fetchone()
+        before = own[0] if own else _AFTER_ALL
+        candidates = {
+            row
+            for band in bands(fingerprint)
+            for row in self._db.execute(_CANDIDATES, (band, before, CANDIDATES_PER_BAND))
+        }
+        return next((url for _, url, other in sorted(candidates) if is_near(fingerprint, other)), None)
+
+    def add_alias(self, original_url: str, url: str) -> None:
+        self._db.execute("REPLACE INTO aliases VALUES (?, ?)", (url, key_of(original_url)))
+
+    def drop_alias(self, url: str) -> None:
+        self._db.execute("DELETE FROM aliases WHERE url = ?", (url,))
+
+    def aliases(self, key: int) -> list[str]:
+        return [url for (url,) in self._db.execute("SELECT url FROM aliases WHERE key = ? ORDER BY url", (key,))]

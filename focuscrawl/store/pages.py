@@ -1,0 +1,203 @@
+"""Every judged page of a crawl. Each change reaches the text index, the archive and the outbox with it.
+
+A method that writes is one transaction, or joins the caller's.
+"""
+
+import sqlite3
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+from focuscrawl.errors import BadInput
+from focuscrawl.folder import CrawlFolder
+from focuscrawl.records import Document, RawResponse
+from focuscrawl.store import rows
+from focuscrawl.store.archive import Archive
+from focuscrawl.store.duplicates import Duplicates
+from focuscrawl.store.labels import Labels
+from focuscrawl.store.notes import Note, Notes
+from focuscrawl.store.outbox import Outbox
+from focuscrawl.store.text_index import TextIndex
+
+BATCH = 200
+_UPSERT = f"""
+INSERT INTO pages ({", ".join(rows.COLUMNS)}, first_seen, changed_at) VALUES ({"?, " * len(rows.COLUMNS)} ?, ?)
+ON CONFLICT (key) DO UPDATE SET {", ".join(f"{name} = excluded.{name}" for name in rows.COLUMNS[1:])}
+RETURNING id
+"""
+_UNLABELLED = "NOT EXISTS (SELECT 1 FROM labels WHERE labels.key = pages.key AND relevant IS NOT NULL)"
+
+
+class History(NamedTuple):
+    url: str
+    title: str
+    first_seen: float
+    changed_at: float  # when the title or text last changed, or the page came to be kept
+
+
+class PageStore:
+    def __init__(self, folder: CrawlFolder) -> None:
+        self._db = db = folder.db
+        db.ensure(rows.SCHEMA)
+        self.labels = Labels(db)
+        self.outbox = Outbox(db)
+        self._notes = Notes(db)
+        self._index = TextIndex(db)
+        self._duplicates = Duplicates(db)
+        self._archive = Archive(folder)
+
+    def save(self, document: Document, raw: RawResponse | None = None) -> None:
+        """Store a page or its new version. Saving the same page again adds nothing."""
+        with self._db.transaction():
+            self._write(self.get(document.key), rows.storable(document), raw, document.fetched_at)
+
+    def rejudge(self, key: int, relevance: float, kept: bool, subtopic: str, keywords: Sequence[str]) -> None:
+        """Change the verdict on a stored page; nothing happens if there is none."""
+        with self._db.transaction():
+            if old := self.get(key):
+                new = replace(old, relevance=relevance, kept=kept, subtopic=subtopic, keywords=list(keywords))
+                self._write(old, rows.storable(new), None, time.time())
+
+    def remove(self, key: int) -> None:
+        """Forget a page. Its notes, its label and what was archived stay."""
+        with self._db.transaction():
+            if not (old := self.get(key)):
+                return
+            if old.kept:
+                self._index.remove(old, self._notes.texts(key))
+                self.outbox.add(key)
+            (page_id,) = self._db.execute("DELETE FROM pages WHERE key = ? RETURNING id", (key,)).fetchall()[0]
+            self._db.execute("DELETE FROM page_texts WHERE id = ?", (page_id,))
+            self._duplicates.replace(page_id, old.page.fingerprint, b"")
+
+    def get(self, key: int) -> Document | None:
+        found = self._select("WHERE key = ?", key)
+        return found[0] if found else None
+
+    def scan(self, after_key: int | None, count: int) -> list[Document]:
+        """Kept and rejected pages in the order of their keys."""
+        if after_key is None:
+            return self._select("ORDER BY key LIMIT ?", count)
+        return self._select("WHERE key > ? ORDER BY key LIMIT ?", after_key, count)
+
+    def kept(self, since: float | None = None) -> Iterator[Document]:
+        """In the order they were first stored; with `since`, only those new or changed from then on.
+
+        It reads in batches, so a slow reader does not keep a running crawl's log from being emptied.
+        """
+        query = f"{rows.SELECT} WHERE id > ? AND kept AND changed_at >= ? ORDER BY id LIMIT {BATCH}"
+        last_id = 0
+        while batch := self._db.execute(query, (last_id, since or 0)).fetchall():
+            last_id = batch[-1][-1]
+            yield from map(rows.document_of, batch)
+
+    def best(self, count: int) -> list[Document]:
+        return self._select("WHERE kept ORDER BY relevance DESC LIMIT ?", count)
+
+    def least_certain(self, threshold: float, count: int) -> list[Document]:
+        """The unlabelled pages, kept or not, whose relevance is nearest to the threshold."""
+        above = self._select(f"WHERE relevance >= ? AND {_UNLABELLED} ORDER BY relevance LIMIT ?", threshold, count)
+        below = self._select(f"WHERE relevance < ? AND {_UNLABELLED} ORDER BY relevance DESC LIMIT ?", threshold, count)
+        return sorted(above + below, key=lambda document: abs(document.relevance - threshold))[:count]
+
+    def count_kept(self) -> int:
+        return int(self._db.execute("SELECT count(*) FROM searchable").fetchone()[0])
+
+    def is_kept(self, key: int) -> bool:
+        return bool(self._db.execute("SELECT 1 FROM searchable WHERE key = ?", (key,)).fetchone())
+
+    def history(self, key: int) -> History | None:
+        row = self._db.execute("SELECT url, title, first_seen, changed_at FROM pages WHERE key = ?", (key,)).fetchone()
+        return History(*row) if row else None
+
+    def latest_changes(self, count: int) -> list[History]:
+        """The kept pages that were added or changed last, newest first."""
+        query = "SELECT url, title, first_seen, changed_at FROM pages WHERE kept ORDER BY changed_at DESC LIMIT ?"
+        return [History(*row) for row in self._db.execute(query, (count,))]
+
+    def duplicate_of(self, key: int, fingerprint: bytes) -> str | None:
+        """The URL of a near-copy that was stored before this page."""
+        return self._duplicates.original(key, fingerprint)
+
+    def add_alias(self, original_url: str, url: str) -> None:
+        self._duplicates.add_alias(original_url, url)
+
+    def aliases(self, key: int) -> list[str]:
+        return self._duplicates.aliases(key)
+
+    def notes(self, key: int) -> list[Note]:
+        return self._notes.of(key)
+
+    def add_note(self, key: int, text: str) -> None:
+        with self._changing_notes(key):
+            self._notes.add(key, text)
+
+    def remove_note(self, key: int, note_id: int) -> None:
+        with self._changing_notes(key):
+            self._notes.remove(key, note_id)
+
+    def rebuild_index(self) -> None:
+        """Build the embedded index anew. Searches see the old one until the new one is whole."""
+        with self._db.transaction():
+            self._index.clear()
+            for document in self.kept():
+                self._index.add(document, self._notes.texts(document.key))
+
+    def recover(self) -> None:
+        """Cut off what a killed run left at the end of the archive."""
+        self._archive.cut_tail()
+
+    def close(self) -> None:
+        """Leave the archive whole even if the last save was rolled back. The folder stays open."""
+        if self._archive.was_written:
+            # On a failing disk this must not hide the first error; the next run's `recover` makes up for it.
+            with suppress(OSError, sqlite3.Error):
+                self._archive.cut_tail()
+
+    def _select(self, clause: str, *parameters: float) -> list[Document]:
+        return [rows.document_of(row) for row in self._db.execute(f"{rows.SELECT} {clause}", parameters)]
+
+    def _write(self, old: Document | None, new: Document, raw: RawResponse | None, now: float) -> None:
+        if old != new:
+            self._write_rows(old, new, now)
+            self._write_index(old, new)
+        if new.kept:
+            self._archive.add(new, rows.digest_of(new.page), raw)
+
+    def _write_rows(self, old: Document | None, new: Document, now: float) -> None:
+        (page_id,) = self._db.execute(_UPSERT, (*rows.values_of(new), now, now)).fetchall()[0]
+        if not old or old.page != new.page:
+            self._db.execute("REPLACE INTO page_texts VALUES (?, ?)", (page_id, rows.packed_texts(new.page)))
+            self._duplicates.replace(page_id, old.page.fingerprint if old else b"", new.page.fingerprint)
+        if not old:
+            self._duplicates.drop_alias(new.page.url)
+        elif (new.kept and not old.kept) or (old.page.title, old.page.text) != (new.page.title, new.page.text):
+            self._db.execute("UPDATE pages SET changed_at = ? WHERE id = ?", (now, page_id))
+
+    def _write_index(self, old: Document | None, new: Document) -> None:
+        indexed = old if old and old.kept else None
+        if not indexed and not new.kept:
+            return
+        self.outbox.add(new.key)
+        if indexed and new.kept and (indexed.page, indexed.keywords) == (new.page, new.keywords):
+            self._index.update(new)
+            return
+        notes = self._notes.texts(new.key)
+        if indexed:
+            self._index.remove(indexed, notes)
+        if new.kept:
+            self._index.add(new, notes)
+
+    @contextmanager
+    def _changing_notes(self, key: int) -> Iterator[None]:
+        with self._db.transaction():
+            if not (document := self.get(key)):
+                raise BadInput("That page is not stored in this crawl.")
+            before = self._notes.texts(key)
+            yield
+            if document.kept:
+                self._index.remove(document, before)
+                self._index.add(document, self._notes.texts(key))
+                self.outbox.add(key)

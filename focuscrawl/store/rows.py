@@ -1,0 +1,110 @@
+"""A document as rows of the database, and back."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+from hashlib import sha1
+from typing import Any
+
+from isal import isal_zlib
+
+from focuscrawl.records import Document, Page
+
+# Texts have a table of their own, so that counting and ranking never read them.
+SCHEMA = """
+CREATE TABLE IF NOT EXISTS pages (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    key INTEGER NOT NULL UNIQUE,
+    url TEXT NOT NULL,
+    title TEXT NOT NULL,
+    language TEXT NOT NULL,
+    content_type TEXT NOT NULL,
+    fingerprint BLOB NOT NULL,
+    relevance REAL NOT NULL,
+    fetched_at REAL NOT NULL,
+    kept INTEGER NOT NULL,
+    subtopic TEXT NOT NULL,
+    keywords TEXT NOT NULL,  -- a JSON list
+    depth INTEGER NOT NULL,
+    parent_url TEXT NOT NULL,
+    anchor TEXT NOT NULL,
+    first_seen REAL NOT NULL,
+    changed_at REAL NOT NULL  -- when the title or text last changed, or the page came to be kept
+);
+CREATE INDEX IF NOT EXISTS pages_by_relevance ON pages (relevance, kept);
+CREATE TABLE IF NOT EXISTS page_texts (
+    id INTEGER PRIMARY KEY,
+    packed BLOB NOT NULL  -- zlib of UTF-8: text, headings, meta and emphasis, with a byte 255 between them
+);
+"""
+COLUMNS = (
+    "key",
+    "url",
+    "title",
+    "language",
+    "content_type",
+    "fingerprint",
+    "relevance",
+    "fetched_at",
+    "kept",
+    "subtopic",
+    "keywords",
+    "depth",
+    "parent_url",
+    "anchor",
+)
+SELECT = f"SELECT {', '.join(COLUMNS)}, packed, id FROM pages JOIN page_texts USING (id)"
+_SEPARATOR = b"\xff"  # never part of UTF-8
+
+
+def storable(document: Document) -> Document:
+    """The document as it will be read back: only what is stored, and without lone surrogates."""
+    page = document.page
+    texts = (page.url, page.title, page.text, page.headings, page.meta, page.emphasis, page.language, page.content_type)
+    url, title, text, headings, meta, emphasis, language, content_type = map(_encodable, texts)
+    return replace(
+        document,
+        page=Page(url, title, text, headings, meta, emphasis, language, content_type, fingerprint=page.fingerprint),
+        relevance=float(document.relevance),
+        kept=bool(document.kept),
+        subtopic=_encodable(document.subtopic),
+        keywords=[_encodable(keyword) for keyword in document.keywords],
+        parent_url=_encodable(document.parent_url),
+        anchor=_encodable(document.anchor),
+    )
+
+
+def values_of(document: Document) -> tuple[Any, ...]:
+    """In the order of `COLUMNS`."""
+    page = document.page
+    return (
+        *(document.key, page.url, page.title, page.language, page.content_type, page.fingerprint),
+        *(document.relevance, document.fetched_at, document.kept, document.subtopic),
+        *(json.dumps(document.keywords, ensure_ascii=False), document.depth, document.parent_url, document.anchor),
+    )
+
+
+def packed_texts(page: Page) -> bytes:
+    texts = (page.text, page.headings, page.meta, page.emphasis)
+    return isal_zlib.compress(_SEPARATOR.join(text.encode() for text in texts), 1)
+
+
+def document_of(row: Sequence[Any]) -> Document:
+    """From a row of `SELECT`."""
+    key, url, title, language, content_type, fingerprint, relevance, fetched_at = row[:8]
+    kept, subtopic, keywords, depth, parent_url, anchor, packed, _ = row[8:]
+    text, headings, meta, emphasis = (part.decode() for part in isal_zlib.decompress(packed).split(_SEPARATOR))
+    page = Page(url, title, text, headings, meta, emphasis, language, content_type, fingerprint=fingerprint)
+    return Document(
+        key, page, relevance, fetched_at, bool(kept), subtopic, json.loads(keywords), depth, parent_url, anchor
+    )
+
+
+def digest_of(page: Page) -> int:
+    """Equal for two fetches of a page that a reader would call unchanged."""
+    digest = sha1(_SEPARATOR.join((page.title.encode(), page.text.encode())), usedforsecurity=False).digest()
+    return int.from_bytes(digest[:8], "big", signed=True)
+
+
+def _encodable(text: str) -> str:
+    return text if text.isascii() else text.encode(errors="replace").decode()
