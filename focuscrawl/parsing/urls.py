@@ -69,7 +69,7 @@ def site_of_host(host: str) -> str:
     except ValueError:
         if name.count(".") < 2:
             return name
-        return _suffix_list()(name).top_domain_under_public_suffix or ".".join(name.split(".")[-2:])
+        return suffix_list()(name).top_domain_under_public_suffix or ".".join(name.split(".")[-2:])
 
 
 def _without_port(host: str) -> str:
@@ -77,7 +77,7 @@ def _without_port(host: str) -> str:
 
 
 @cache
-def _suffix_list() -> "TLDExtract":
+def suffix_list() -> "TLDExtract":
     from tldextract import TLDExtract
 
     return TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)

@@ -1,0 +1,98 @@
+"""A response's bytes to a Page: HTML, PDF or plain text, whatever the URL and the Content-Type claim."""
+
+import re
+from collections.abc import Sequence
+
+from focuscrawl.limits import Limits
+from focuscrawl.parsing.decoding import to_utf8
+from focuscrawl.parsing.directives import apply_directives
+from focuscrawl.parsing.fingerprint import fingerprint
+from focuscrawl.parsing.html import parse_html
+from focuscrawl.parsing.language import detect_language
+from focuscrawl.parsing.layout import tidy
+from focuscrawl.parsing.links import LinkList
+from focuscrawl.parsing.not_found import says_not_found
+from focuscrawl.parsing.unreadable import Unreadable
+from focuscrawl.records import Outcome, Page
+
+__all__ = ["Unreadable", "parse"]
+
+_SNIFFED = 2048  # bytes
+_MAX_TITLE = 120  # characters of a text's first line
+_PDF = re.compile(rb"(?:[^<]{0,1024}[\r\n\0])?(?:\xef\xbb\xbf|[ \t]*)%PDF-\d")
+_OTHER_FORMAT = re.compile(
+    rb"\x89PNG|GIF8[79]a|\xff\xd8\xff|PK\x03\x04|\x1f\x8b|\x7fELF|OggS\0|fLaC\0|ID3[\2-\4]|\xd0\xcf\x11\xe0|%!PS|\{\\rtf"
+    rb"|RIFF....(?:WAVE|AVI |WEBP)|\0...ftyp|\x1aE\xdf\xa3|BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|wOF[F2]",
+    re.DOTALL,
+)
+_TEXT_BYTES = bytes([*range(9, 14), 27, *range(32, 256)])
+_PROLOGUE = rb"(?:\s|<\?[^>]*>|<!--.*?-->)*+"
+_HTML_START = re.compile(
+    _PROLOGUE + rb"<(?:!doctype\s+html|html|head|body|title|meta|script|frameset|div|table|h[1-6]|p|a|ul)[\s>]",
+    re.IGNORECASE | re.DOTALL,
+)
+_XML_START = re.compile(
+    _PROLOGUE + rb"(?:<!doctype[^>]*>\s*)?<(?:rss|feed|rdf:rdf|urlset|sitemapindex|svg)[\s>]", re.IGNORECASE | re.DOTALL
+)
+_HTML_TYPES = frozenset({"text/html", "application/xhtml+xml"})
+_TEXT_TYPES = frozenset({"text/plain", "text/markdown", "text/x-markdown", "text/x-rst"})
+_VAGUE_TYPES = frozenset({"", "application/octet-stream", "binary/octet-stream", "application/unknown", "*/*"})
+
+
+def parse(
+    url: str,
+    body: bytes,
+    content_type: str = "",
+    *,
+    robots_header: Sequence[str] = (),
+    limits: Limits = Limits(),  # noqa: B008 - frozen
+) -> Page:
+    """Raises `Unreadable`. `robots_header` holds the values of X-Robots-Tag."""
+    if b"%PDF-" in body[:_SNIFFED] and _PDF.match(body):
+        from focuscrawl.parsing.pdf import parse_pdf  # many crawls meet no PDF
+
+        page = parse_pdf(url, body, limits)
+    else:
+        page = _parse_text_or_html(url, body, content_type, limits)
+    page.language = detect_language(page.text if len(page.text) > 200 else f"{page.title}\n{page.text}", page.language)
+    page.fingerprint = fingerprint(page.text, page.title + "\n" + page.headings.partition("\n")[0])
+    apply_directives(page, robots_header)
+    return page
+
+
+def _parse_text_or_html(url: str, body: bytes, content_type: str, limits: Limits) -> Page:
+    media_type = re.split("[;,]", content_type, maxsplit=1)[0].strip().lower()
+    if _OTHER_FORMAT.match(body) or _is_binary(body[:_SNIFFED], content_type):
+        raise Unreadable("neither HTML, PDF nor text", Outcome.UNSUPPORTED)
+    is_markup = media_type in _HTML_TYPES or b"<" in body[:_SNIFFED]
+    text = to_utf8(body, content_type, is_markup=is_markup)
+    start = text[:_SNIFFED]
+    if _XML_START.match(start):
+        raise Unreadable("XML that is no page", Outcome.UNSUPPORTED)
+    if media_type in _HTML_TYPES or _HTML_START.match(start):
+        return parse_html(url, text, limits)
+    if media_type in _VAGUE_TYPES and start.lstrip().startswith(b"<") and not start.startswith(b"<?xml"):
+        return parse_html(url, text, limits)
+    if media_type in _TEXT_TYPES or (media_type in _VAGUE_TYPES and not start.startswith(b"<?xml")):
+        return _parse_plain_text(url, text.decode(), limits)
+    if media_type == "application/pdf":
+        raise Unreadable("labelled as a PDF, but is none")
+    raise Unreadable(f"content of type {tidy(media_type)[:80] or 'XML'}", Outcome.UNSUPPORTED)
+
+
+def _is_binary(start: bytes, content_type: str) -> bool:
+    """A few stray control bytes do not make text binary, and neither do the zeros of UTF-16."""
+    if start.startswith((b"\xff\xfe", b"\xfe\xff", b"<\0", b"\0<")) or "utf-16" in content_type.lower():
+        return False
+    return len(start.translate(None, _TEXT_BYTES)) > 4 + len(start) / 20 and not _HTML_START.match(start)
+
+
+def _parse_plain_text(url: str, text: str, limits: Limits) -> Page:
+    text = "\n".join(filter(None, map(tidy, text.splitlines())))
+    links = LinkList(url, limits.max_links_per_page)
+    links.add_written(text)
+    first_words = next(filter(None, (line.strip("#=*-_ ") for line in text[:_SNIFFED].splitlines())), "")
+    page = Page(url, first_words[:_MAX_TITLE], text, content_type="text/plain")
+    page.links, page.links_over_limit = links.links, links.over_limit
+    page.says_not_found = says_not_found(page)
+    return page

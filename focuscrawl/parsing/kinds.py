@@ -1,0 +1,39 @@
+"""What is surely no page, judged before its body is downloaded. In doubt the bytes decide, in `document.parse`."""
+
+_EXTENSIONS = """
+    apng avif bmp cur eps gif heic ico jfif jpe jpeg jpg pbm pgm png ppm psd svg svgz tga tif tiff webp xbm xcf xpm
+    aac aif aiff flac m4a mid midi mp2 mp3 oga ogg opus wav wma
+    3gp avi flv m3u8 m4v mkv mov mp4 mpeg mpg ogv swf vob webm wmv
+    7z apk bz2 cab deb dmg egg gz img iso jar lz lzma msi rar rpm tar tbz2 tgz txz whl xz z zip zst
+    bin class dll dylib exe pyc wasm css js mjs eot otf ttf woff woff2
+    doc docx dvi epub mobi odp ods odt pps ppt pptx ps rtf xls xlsx
+    ckpt h5 npy npz onnx parquet safetensors sqlite torrent
+"""
+_UNWANTED_EXTENSIONS = frozenset(_EXTENSIONS.split())
+_UNWANTED_TYPES = (
+    *("image/", "audio/", "video/", "font/", "model/", "multipart/x-mixed-replace"),
+    *("text/css", "text/javascript", "text/event-stream", "application/javascript", "application/x-javascript"),
+    *("application/zip", "application/x-zip", "application/x-tar", "application/x-7z", "application/x-rar"),
+    *("application/x-bzip", "application/x-xz", "application/java-archive", "application/x-iso9660"),
+    *("application/msword", "application/vnd.ms-", "application/vnd.openxmlformats", "application/vnd.oasis"),
+    *("application/vnd.android", "application/vnd.debian", "application/vnd.rar", "application/epub"),
+    *("application/x-shockwave", "application/ogg", "application/wasm", "application/postscript", "application/font"),
+)
+
+
+def unwanted_url(url: str) -> bool:
+    """Whether the path's extension names an image, a recording, an archive, a program or the like."""
+    path = url.partition("?")[0].split("/", 3)[3:]
+    if not path:
+        return False
+    folder, _, name = path[0].rpartition("/")
+    stem, dot, extension = name.partition(";")[0].lower().rpartition(".")
+    if not dot or extension not in _UNWANTED_EXTENSIONS:
+        return False
+    # A wiki's article may be named after a file format or a library: /wiki/Node.js
+    return not (folder == "wiki" and ":" not in stem and "%3a" not in stem)
+
+
+def unwanted_type(content_type: str) -> bool:
+    """Whether a Content-Type rules out a page. Vague ones, such as application/octet-stream, do not."""
+    return content_type.lstrip().lower().startswith(_UNWANTED_TYPES)

@@ -1,0 +1,46 @@
+"""A bound on nesting. The HTML5 algorithm is quadratic in depth, which is why browsers have one too."""
+
+import re
+
+_MAX_DEPTH = 512
+_FEW_TAGS = 6000  # cheap to parse however they nest, and most pages have fewer
+_TAG = re.compile(rb"<(/?)([a-zA-Z][^\s/<>]*+)[^<>]*+>")
+# Tags that never nest, that close one another, or that the text and links depend on.
+_LEFT_ALONE = b"""
+    a area base body br caption col colgroup dd dt embed frame head hr html iframe img input li link meta noframes
+    noscript option p param script select source style svg table tbody td template textarea tfoot th thead title tr
+    track wbr
+"""
+_UNCOUNTED = frozenset(_LEFT_ALONE.split())
+_INLINE = frozenset(b"b big code em font i nobr s small span strike strong sub sup tt u".split())
+
+
+def flatten_deep_nesting(markup: bytes) -> bytes:
+    """Replace the tags that lie too deep with line breaks. Their text stays."""
+    if markup.count(b"<") < _FEW_TAGS:
+        return markup
+    open_tags: dict[bytes, int] = {}
+    dropped: dict[bytes, int] = {}
+    depth = 0
+
+    def bounded(match: re.Match[bytes]) -> bytes:
+        nonlocal depth
+        name = match[2].lower()
+        if name in _UNCOUNTED:
+            return match[0]
+        if not match[1] and depth < _MAX_DEPTH:
+            open_tags[name] = open_tags.get(name, 0) + 1
+            depth += 1
+            return match[0]
+        if not match[1]:
+            dropped[name] = dropped.get(name, 0) + 1
+        elif dropped.get(name):
+            dropped[name] -= 1
+        else:
+            if open_tags.get(name):
+                open_tags[name] -= 1
+                depth -= 1
+            return match[0]
+        return b"" if name in _INLINE else b"<br>"
+
+    return _TAG.sub(bounded, markup)

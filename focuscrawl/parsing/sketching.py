@@ -1,0 +1,88 @@
+"""The arithmetic behind `fingerprint`. It has its own notion of a word, which no Unicode release can change."""
+
+from hashlib import blake2b, shake_128
+
+import numpy as np
+from numpy.typing import NDArray
+
+from focuscrawl.parsing.fingerprint import FORMAT, MIN_HASHES, NUMBER_BUCKETS, SHINGLE_BUCKETS, Sketch
+
+_Hashes = NDArray[np.uint64]
+
+_MIN_WORDS = 10
+_MAX_NAME = 300  # characters
+_FOLD = bytes(byte if byte > 127 else ord(chr(byte).lower()) if chr(byte).isalnum() else 32 for byte in range(256))
+_FIRST_BYTES = np.array([2 ** (8 * count) - 1 for count in range(9)], dtype=np.uint64)
+_MIX = np.uint64(0x9E3779B97F4A7C15)
+_PERMUTATIONS = np.frombuffer(shake_128(b"focuscrawl").digest(4 * MIN_HASHES), "<u4")[:, None] | np.uint32(1)
+_DATE_WORDS = (
+    "january february march april may june july august september october november december "
+    "jan feb mar apr jun jul aug sep sept oct nov dec monday tuesday wednesday thursday friday saturday sunday "
+    "mon tue wed thu fri sat sun am pm"
+)
+
+
+def _tokens(text: str) -> tuple[_Hashes, NDArray[np.bool_]]:
+    """A hash for each word, and which words are numbers. A character of three bytes or more starts a word."""
+    data = b" " + text.encode(errors="replace").translate(_FOLD) + b" " * 8
+    codes = np.frombuffer(data, np.uint8)
+    blank, wide = codes == 32, codes >= 0xE0
+    cuts = (blank[:-1] != blank[1:]) | wide[1:]
+    cuts[3:] |= wide[:-4] & (codes[4:] < 0x80)
+    edges = np.flatnonzero(cuts) + 1
+    filled = ~blank[edges[:-1]]
+    starts, ends = edges[:-1][filled], edges[1:][filled]
+    # A word is known by its length and its first and last eight bytes.
+    eights = np.ndarray(len(data) - 7, "<u8", data, strides=(1,))
+    lengths = ends - starts
+    mask = _FIRST_BYTES[np.minimum(lengths, 8)]
+    heads, tails = eights[starts] & mask, eights[np.maximum(starts, ends - 8)] & mask
+    return _mixed(_mixed(heads) + tails + lengths.astype(np.uint64)), codes[starts] - np.uint8(48) < 10
+
+
+def _mixed(values: _Hashes) -> _Hashes:
+    values = values * _MIX
+    return values ^ (values >> np.uint64(32))
+
+
+_DATE_HASHES = _tokens(_DATE_WORDS)[0]
+_DATE_SLOTS = np.zeros(2**14, np.uint64)
+_DATE_SLOTS[_DATE_HASHES >> np.uint64(50)] = _DATE_HASHES
+
+
+def sketch_of(text: str, name: str) -> Sketch | None:
+    tokens, numeric = _tokens(text)
+    numeric |= _DATE_SLOTS[(tokens >> np.uint64(50)).astype(np.intp)] == tokens
+    words = tokens[~numeric]
+    if len(words) < _MIN_WORDS:
+        return None
+    pairs = _mixed(words[:-1]) + words[1:]
+    shingles = (_mixed(_mixed(pairs[:-2]) * _MIX + pairs[2:]) >> np.uint64(32)).astype(np.uint32)
+    min_hashes = np.minimum.reduce(
+        [(_PERMUTATIONS * shingles[at : at + 50_000]).min(axis=1) for at in range(0, len(shingles), 50_000)]
+    )
+    # Each number goes with the token before it, so that the same figures in another order differ.
+    places = np.flatnonzero(numeric)
+    numbers = _mixed(_mixed(tokens[places]) + tokens[np.maximum(places - 1, 0)])
+    return Sketch(
+        FORMAT,
+        len(shingles),
+        *_name_marks(name, tokens),
+        min_hashes.astype("<u4").tobytes(),
+        _tally(shingles, SHINGLE_BUCKETS),
+        _tally(numbers, NUMBER_BUCKETS),
+    )
+
+
+def _name_marks(name: str, text_tokens: _Hashes) -> tuple[int, bytes]:
+    """Words that the text lacks are left out: they name the site or the edition, not the page."""
+    tokens, numeric = _tokens(name[:_MAX_NAME])
+    numbers = repr(sorted(set(tokens[numeric].tolist()))).encode()
+    bits = 0
+    for word in set(tokens.tolist()).intersection(text_tokens[:500].tolist()):
+        bits |= 1 << word % 128 | 1 << (word >> 32) % 128
+    return int.from_bytes(blake2b(numbers, digest_size=8).digest()), bits.to_bytes(16)
+
+
+def _tally(hashes: NDArray[np.uint32] | _Hashes, buckets: int) -> bytes:
+    return np.bincount(hashes.astype(np.uint8) % np.intp(buckets), minlength=buckets).astype(np.uint8).tobytes()
