@@ -46,6 +46,9 @@ class Policy:
     strong: float = 0.5
 
 
+DEFAULT_POLICY = Policy()
+
+
 @dataclass(frozen=True)
 class Lease:
     entry: Entry

@@ -14,7 +14,17 @@ from dataclasses import replace
 from typing import Any
 
 from focuscrawl.database import Database
-from focuscrawl.frontier.base import Counts, Frontier, Idle, Lease, Policy, Record, RestingHost, SiteCounts
+from focuscrawl.frontier.base import (
+    DEFAULT_POLICY,
+    Counts,
+    Frontier,
+    Idle,
+    Lease,
+    Policy,
+    Record,
+    RestingHost,
+    SiteCounts,
+)
 from focuscrawl.frontier.notes import queued_record
 from focuscrawl.frontier.sqlite_choice import Candidate, Choice, earliest
 from focuscrawl.frontier.sqlite_hosts import AWAY, CLOSE, FULL, HOST_COLUMNS, READY, Host, Hosts
@@ -31,7 +41,7 @@ SCAN_REACH = 10
 class SqliteFrontier(Frontier):
     shared = False
 
-    def __init__(self, db: Database, policy: Policy = Policy(), clock: Callable[[], float] = time.time) -> None:
+    def __init__(self, db: Database, policy: Policy = DEFAULT_POLICY, clock: Callable[[], float] = time.time) -> None:
         db.ensure(SCHEMA)
         self.policy = policy
         self._db = db

@@ -1,4 +1,4 @@
-"""The whole numbers that both back ends store for order and for time. `lua/shared.lua` mirrors them.
+"""The whole numbers that both back ends store for order and for time. `lua/common/base.lua` mirrors them.
 
 A *priority* is one number, lowest first, small enough for a double to hold exactly. From the top:
 2 bits of tier, 20 of score (inverted), 30 of the order of arrival, and 1 that marks a sitemap.

@@ -1,0 +1,235 @@
+"""The frontier that several workers share, on one Redis server (6.2 or later; not a cluster).
+
+Every operation is one script, timed by the server's clock. After `FrontierUnavailable` the same
+call may be made again whether or not it took effect: a lease or an answer that was lost is found.
+"""
+
+import secrets
+import struct
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from itertools import chain
+from typing import Any, NamedTuple
+
+from redis import Redis, ResponseError
+
+from focuscrawl.frontier import redis_records as records
+from focuscrawl.frontier.base import (
+    DEFAULT_POLICY,
+    Counts,
+    Frontier,
+    Idle,
+    Lease,
+    Policy,
+    Record,
+    RestingHost,
+    SiteCounts,
+)
+from focuscrawl.frontier.notes import Rest, queued_record
+from focuscrawl.frontier.redis_records import KEY, encode
+from focuscrawl.frontier.redis_scripts import Scripts, translated_errors
+from focuscrawl.frontier.units import SECOND, span
+from focuscrawl.parsing.urls import site_of_host
+from focuscrawl.records import Ending, Entry, Outcome
+
+LESSONS_KEPT = 20_000
+SEARCH_STEP = 2_000  # URLs that one script looks through for `ended`
+
+_POLICY = struct.Struct(">ddddd")
+
+
+class Worker(NamedTuple):
+    id: str
+    leased: int
+
+
+class RedisFrontier(Frontier):
+    shared = True
+
+    def __init__(self, client: Redis, topic: str, worker: str, policy: Policy = DEFAULT_POLICY) -> None:
+        self.policy = policy
+        self._client = client
+        self._scripts = Scripts(client)
+        self._worker = worker
+        # With a colon left in, one topic's name and key could spell another's.
+        self._prefix = f"focuscrawl:{topic.replace('%', '%25').replace(':', '%3A')}:"
+        self._start_urls = f"focuscrawl:{topic}:start_urls"
+        self._unanswered: dict[Hashable, bytes] = {}
+        self._lessons_read = [b"0-0", b"0-0"]
+
+    def recover(self) -> None:
+        self._run("recover")
+
+    def lookup(self, keys: Sequence[int]) -> dict[int, Entry | None]:
+        found = self._run("lookup", b"".join(map(KEY.pack, keys))) if keys else []
+        return {KEY.unpack_from(url)[0]: records.unpack(url).entry if len(url) > KEY.size else None for url in found}
+
+    def add(self, entries: Sequence[Entry], refused: Sequence[tuple[Entry, Ending]] = ()) -> None:
+        finished = (records.pack(entry, *records.pack_ending(ending)) for entry, ending in refused)
+        if entries or refused:
+            self._run("add", *chain(*map(records.pack, entries), *finished))
+
+    def reopen(self, entries: Sequence[Entry]) -> None:
+        self._run("reopen", *chain(*map(records.pack, entries)))
+
+    def lease(self, site_weights: Mapping[str, float] | None = None) -> Lease | Idle:
+        weights = [(site, float(weight)) for site, weight in (site_weights or {}).items() if weight < 1]
+        with self._call_id("lease") as token:
+            arguments = (token, float(self.policy.patience), float(self.policy.strong), *chain(*weights))
+            answer = b"again"
+            while answer == b"again":
+                answer, *reply = self._run("lease", *arguments)
+        if answer == b"lease":
+            return Lease(records.unpack(reply[0]).entry, token.hex())
+        wait, leased = reply
+        return Idle(None if wait < 0 else wait / SECOND, leased)
+
+    def renew(self, leases: Sequence[Lease]) -> None:
+        self._run("renew", *map(_token, leases))
+
+    def release(self, lease: Lease, rest: float) -> None:
+        self._run("release", _token(lease), span(rest))
+
+    def finish(self, lease: Lease, ending: Ending, rest: float = 0.0) -> bool:
+        with self._call_id(("finish", lease.token)) as call_id:
+            state, note = records.pack_ending(ending, call_id)
+            return bool(self._run("finish", _token(lease), span(rest), KEY.pack(lease.entry.key), state, note))
+
+    def retry(self, lease: Lease, note: str, rest: float = 0.0) -> bool:
+        with self._call_id(("retry", lease.token)) as call_id:
+            url = records.pack(lease.entry, note=call_id + encode(note))
+            return bool(self._run("retry", _token(lease), span(rest), *url))
+
+    def amend(self, endings: Mapping[int, Ending]) -> None:
+        self._run("amend", *chain(*((KEY.pack(key), *records.pack_ending(end)) for key, end in endings.items())))
+
+    def rest_host(self, host: str, seconds: float, reason: str, *, until_next_run: bool = False) -> None:
+        self._run("rest_host", host, site_of_host(host), span(seconds), encode(reason), int(until_next_run))
+
+    def pace_host(self, host: str, seconds: float) -> None:
+        self._run("pace_host", host, site_of_host(host), span(seconds))
+
+    def scan(self, cursor: int, count: int) -> tuple[int, list[Entry]]:
+        following, found = self._run("scan", cursor, count)
+        return int(following), _entries(found)
+
+    def rescore(self, entries: Sequence[Entry]) -> None:
+        if entries:
+            self._run("rescore", records.pack_scores(entries))
+
+    def head(self, count: int) -> list[Entry]:
+        return _entries(self._run("head", count)) if count > 0 else []
+
+    def record(self, key: int) -> Record | None:
+        reply = self._run("record", KEY.pack(key))
+        if reply is None:
+            return None
+        url = records.unpack(reply[0])
+        if url.state == records.QUEUED:
+            return queued_record(url.entry, url.note, _rest(*reply[1]), reply[2], self.policy)
+        if url.state == records.LEASED:
+            return Record(url.entry, "leased", None, url.note)
+        return Record(url.entry, "finished", url.ending, "")
+
+    def ended(self, outcomes: Iterable[Outcome], count: int) -> list[Record]:
+        # An index would cost memory for every finished URL, so this searches, and stops when it has all.
+        wanted = set(outcomes)
+        count = min(count, sum(number for outcome, number in self.counts().outcomes.items() if outcome in wanted))
+        found: dict[int, Record] = {}
+        cursor = b"0"
+        while len(found) < count:
+            cursor, urls = self._run("scan", cursor, SEARCH_STEP, *wanted)
+            for url in map(records.unpack, urls):
+                found[url.entry.key] = Record(url.entry, "finished", url.ending, "")
+            if cursor == b"0":
+                break
+        return list(found.values())[:count]
+
+    def leased(self) -> list[Entry]:
+        return _entries(self._run("leased"))
+
+    def counts(self) -> Counts:
+        fields, leased = self._run("counts")
+        counts = {name.decode(): int(count) for name, count in zip(fields[::2], fields[1::2], strict=True)}
+        return Counts.from_names(counts | {"leased": leased})
+
+    def sites(self, count: int) -> list[SiteCounts]:
+        sites = self._run("sites", count) if count > 0 else []
+        return [SiteCounts(name.decode(), downloaded, kept) for name, downloaded, kept in sites]
+
+    def resting_hosts(self, count: int) -> list[RestingHost]:
+        rests = [(name.decode(), _rest(*rest), queued) for name, rest, queued in self._run("resting_hosts")]
+        hosts = [RestingHost(name, rest.seconds, rest.explain(), queued) for name, rest, queued in rests]
+        return sorted(hosts, key=lambda host: (-host.queued, host.host))[:count]
+
+    def publish(self, lesson: bytes, *, pinned: bool = False) -> None:
+        with self._call_id(("publish", lesson, pinned)) as call_id:
+            self._run("publish", call_id, lesson, 0 if pinned else LESSONS_KEPT)
+
+    def lessons(self, count: int) -> list[bytes]:
+        lessons, *self._lessons_read = self._run("lessons", count, *self._lessons_read)
+        return list(lessons)
+
+    def fact(self, name: str) -> str | None:
+        """A small note that all workers share."""
+        value = self._run("fact", name)
+        return None if value is None else str(value.decode())
+
+    def set_fact(self, name: str, value: str, *, if_absent: bool = False) -> str:
+        """Returns the value that stands. To claim a job, set the worker's id `if_absent` and compare."""
+        return str(self._run("fact", name, value, "HSETNX" if if_absent else "HSET").decode())
+
+    def workers(self) -> list[Worker]:
+        """Those that called `recover`, `lease` or `renew` within their `lease_seconds`, and did not `leave`."""
+        return sorted(Worker(name.decode(), leased) for name, leased in self._run("workers"))
+
+    def leave(self) -> None:
+        self._run("leave")
+
+    def reset(self) -> None:
+        """Remove all that Redis holds of this topic."""
+        self._run("reset", self._start_urls)
+
+    def eviction_warning(self) -> str | None:
+        with translated_errors():
+            try:
+                memory: Any = self._client.info("memory")
+            except ResponseError:
+                return None  # some hosted servers do not tell
+        policy = memory.get("maxmemory_policy", "")
+        # The volatile policies evict only keys that expire, and none of ours does.
+        if not policy.startswith("allkeys"):
+            return None
+        return (
+            f"Redis has maxmemory-policy {policy}: when its memory is full it will silently drop parts of "
+            "the crawl. Set maxmemory-policy to noeviction."
+        )
+
+    def _run(self, script: str, *arguments: bytes | str | float) -> Any:
+        policy = self.policy
+        packed = _POLICY.pack(
+            policy.host_concurrency,
+            span(policy.site_gap),
+            policy.max_per_site,
+            span(policy.lease_seconds),
+            span(policy.short_rest),
+        )
+        return self._scripts.run(script, self._prefix, self._worker, packed, *arguments)
+
+    @contextmanager
+    def _call_id(self, call: Hashable) -> Iterator[bytes]:
+        """An id that stays the same for every attempt at a call, until one is answered."""
+        yield self._unanswered.setdefault(call, secrets.token_bytes(records.CALL_ID_SIZE))
+        del self._unanswered[call]
+
+
+def _token(lease: Lease) -> bytes:
+    return bytes.fromhex(lease.token)
+
+
+def _entries(urls: Iterable[bytes]) -> list[Entry]:
+    return [records.unpack(url).entry for url in urls]
+
+
+def _rest(left: int, reason: bytes, pace: int) -> Rest:
+    return Rest(left, reason.decode(), pace)
