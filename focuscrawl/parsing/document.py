@@ -64,15 +64,14 @@ def _parse_text_or_html(url: str, body: bytes, content_type: str, limits: Limits
     media_type = re.split("[;,]", content_type, maxsplit=1)[0].strip().lower()
     if _OTHER_FORMAT.match(body) or _is_binary(body[:_SNIFFED], content_type):
         raise Unreadable("neither HTML, PDF nor text", Outcome.UNSUPPORTED)
-    is_markup = media_type in _HTML_TYPES or b"<" in body[:_SNIFFED]
-    text = to_utf8(body, content_type, is_markup=is_markup)
+    text, encoding = to_utf8(body, content_type)
     start = text[:_SNIFFED]
     if _XML_START.match(start):
         raise Unreadable("XML that is no page", Outcome.UNSUPPORTED)
     if media_type in _HTML_TYPES or _HTML_START.match(start):
-        return parse_html(url, text, limits)
+        return parse_html(url, text, encoding, limits)
     if media_type in _VAGUE_TYPES and start.lstrip().startswith(b"<") and not start.startswith(b"<?xml"):
-        return parse_html(url, text, limits)
+        return parse_html(url, text, encoding, limits)
     if media_type in _TEXT_TYPES or (media_type in _VAGUE_TYPES and not start.startswith(b"<?xml")):
         return _parse_plain_text(url, text.decode(), limits)
     if media_type == "application/pdf":

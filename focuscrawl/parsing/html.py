@@ -26,8 +26,8 @@ _WEAK_REL = re.compile("nofollow|ugc|sponsored", re.IGNORECASE)
 _ASKS_FOR_SCRIPTS = re.compile(r"javascript|\bloading\b", re.IGNORECASE)
 
 
-def parse_html(url: str, markup: bytes, limits: Limits) -> Page:
-    """`markup` is UTF-8. The page's `language` is the declared one, and it has no fingerprint yet."""
+def parse_html(url: str, markup: bytes, encoding: str, limits: Limits) -> Page:
+    """`markup` is UTF-8, and was `encoding`. The page has its declared language, and no fingerprint yet."""
     markup = flatten_deep_nesting(markup)
     tree = LexborHTMLParser(markup, scripting=True)
     head = _Head(tree)
@@ -46,7 +46,7 @@ def parse_html(url: str, markup: bytes, limits: Limits) -> Page:
     )
     heading = next((line.text for line in layout.lines if line.box.tag == "h1"), "")
     page.title = (tidy(head.title or "") or tidy(head.meta.get("og:title", "")) or tidy(heading))[:_MAX_TITLE]
-    links = _links(layout, keep, head, LinkList(base, limits.max_links_per_page))
+    links = _links(layout, keep, head, LinkList(base, limits.max_links_per_page, encoding))
     _follow_refresh(page, head, base, links)
     page.links, page.links_over_limit = links.links, links.over_limit
     page.says_not_found = says_not_found(page)

@@ -2,10 +2,14 @@
 
 import re
 from functools import lru_cache
+from urllib.parse import quote_from_bytes
+
+from frostwork.encoding import codec_name
 
 from focuscrawl.parsing.urls import absolute, key_of
 from focuscrawl.records import Link, Place
 
+_ASCII = bytes(range(128))
 _MAX_ANCHOR = 300  # characters
 _MAX_CACHED = 300  # characters of an href or a base, so that the caches are bounded in bytes too
 _PLAIN_PATH = re.compile(r"[\w~-][\w~./%-]*(?:\?|$)", re.ASCII)
@@ -13,10 +17,11 @@ _WRITTEN_URL = re.compile(r"https?://[^\s<>\"'`|\\^\u2018-\u201f\u3000-\u303f\uf
 
 
 class LinkList:
-    def __init__(self, base: str, limit: int) -> None:
+    def __init__(self, base: str, limit: int, encoding: str = "UTF-8") -> None:
         self.over_limit = 0
         self._base = base
         self._limit = limit
+        self._codec = None if encoding.startswith("UTF") else codec_name(encoding)
         self._links: dict[int, Link] = {}
         self._folder = base.partition("?")[0].rpartition("/")[0] + "/"
         self._root = "/".join(base.split("/", 3)[:3]) + "/"
@@ -53,6 +58,9 @@ class LinkList:
         href, mark, _ = href.partition("#")
         if mark and href[-1:].isspace():
             href += mark  # a space before the fragment belongs to the path
+        if self._codec and not href.isascii():  # a browser sends a query in the page's own encoding
+            path, mark, query = href.partition("?")
+            href = path + mark + quote_from_bytes(query.encode(self._codec, "xmlcharrefreplace"), safe=_ASCII)
         base = self._base
         if href.startswith(("/", "http://", "https://")):
             base = self._root

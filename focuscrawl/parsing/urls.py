@@ -2,9 +2,12 @@
 
 import ipaddress
 import re
+import string
 from functools import cache, lru_cache
 from hashlib import blake2b
+from itertools import filterfalse
 from typing import TYPE_CHECKING
+from urllib.parse import quote
 
 from ada_url import join_url, normalize_url
 
@@ -12,7 +15,23 @@ if TYPE_CHECKING:
     from tldextract import TLDExtract
 
 _USERINFO = re.compile(r"^(https?://)[^/]*@")
-_NOISE_PARAMETER = re.compile(r"(utm_\w*|gclid|fbclid|msclkid|phpsessid|jsessionid|sessionid)=", re.IGNORECASE)
+_NOISE_PARAMETER = re.compile(
+    r"""(?: utm_\w* | [gd]clid | gclsrc | [gw]braid | gad_source | fbclid | msclkid | yclid | twclid | ttclid | igshid
+          | mc_[ce]id | _ga | _gl | _hsenc | _hsmi | mkt_tok | srsltid | (?:pk|mtm)_(?:campaign|source|medium)
+          | phpsessid | jsessionid | aspsessionid\w* | asp\.net_sessionid | cfid | cftoken | oscsid | zenid
+        ) (?:=|$)
+        # These names also number a conference's sessions or a site's stories, so the value must look like a token.
+        | sess(?:ion)?[_-]?id = (?!\d{1,4}$)
+        | (?:sid|sess|session) = (?=.*\d) [a-z\d]{16,} $
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+_SESSION_PARAMETER = re.compile(r";(?:jsessionid|phpsessid|sess(?:ion)?_?id|sid(?==\w{16}))=[^/;&]*", re.IGNORECASE)
+_SESSION_SEGMENT = re.compile(r"/\((?:[A-Z]\([\w-]+\))+\)(?=/)")  # ASP.NET without cookies
+_ROOT_DOT = re.compile(r"(?<=[^./])\.(?=(?::\d+)?$)")
+_SPELLED_TWO_WAYS = re.compile(r"%[0-9A-Fa-f]{2}|[^\w./~:@!$&'()*+,;=?-]", re.ASCII)
+# Escaped or not, these mean the same to a server. The delimiters / ? & = ; + do not.
+_PLAIN = frozenset(string.ascii_letters + string.digits + "-._~:@!$'()*,")
 
 
 def absolute(href: str, base: str | None = None) -> str | None:
@@ -29,9 +48,27 @@ def absolute(href: str, base: str | None = None) -> str | None:
 
 def canonical(url: str) -> str:
     """One spelling for all URLs of a page. `url` comes from `absolute`. Never fetch the result."""
-    path, _, query = url.partition("?")
-    parameters = sorted(part for part in query.split("&") if part and not _NOISE_PARAMETER.match(part))
-    return f"{path}?{'&'.join(parameters)}" if parameters else path
+    origin = origin_of(url)
+    rest = url[len(origin) :] or "/"
+    if origin.endswith(".") or ".:" in origin:
+        origin = _ROOT_DOT.sub("", origin)
+    path, _, query = _SPELLED_TWO_WAYS.sub(_one_spelling, rest).partition("?")
+    if ";" in path or "(" in path:
+        path = _SESSION_SEGMENT.sub("", _SESSION_PARAMETER.sub("", path))
+    if not query:
+        return origin + path
+    query = query.replace("+", "%20").replace("%2F", "/").replace("%3F", "?")
+    parts = (part for part in _SESSION_PARAMETER.sub("", query).split("&") if part)
+    # By name only: the order of a repeated parameter's values may matter.
+    parameters = sorted(filterfalse(_NOISE_PARAMETER.match, parts), key=lambda part: part.partition("=")[0])
+    return f"{origin}{path}?{'&'.join(parameters)}" if parameters else origin + path
+
+
+def _one_spelling(match: re.Match[str]) -> str:
+    if len(match[0]) == 1:
+        return quote(match[0], errors="replace")
+    character = chr(int(match[0][1:], 16))
+    return character if character in _PLAIN else match[0].upper()
 
 
 def key_of(url: str) -> int:
