@@ -73,12 +73,14 @@ class RedisFrontier(Frontier):
         self._run("reopen", *chain(*map(records.pack, entries)))
 
     def lease(self, site_weights: Mapping[str, float] | None = None) -> Lease | Idle:
-        weights = [(site, float(weight)) for site, weight in (site_weights or {}).items() if weight < 1]
+        arguments: list[str | float] = [float(self.policy.patience), float(self.policy.strong)]
+        for site, weight in (site_weights or {}).items():
+            if weight < 1:
+                arguments += site, float(weight)
         with self._call_id("lease") as token:
-            arguments = (token, float(self.policy.patience), float(self.policy.strong), *chain(*weights))
             answer = b"again"
             while answer == b"again":
-                answer, *reply = self._run("lease", *arguments)
+                answer, *reply = self._run("lease", token, *arguments)
         if answer == b"lease":
             return Lease(records.unpack(reply[0]).entry, token.hex())
         wait, leased = reply
@@ -101,7 +103,10 @@ class RedisFrontier(Frontier):
             return bool(self._run("retry", _token(lease), span(rest), *url))
 
     def amend(self, endings: Mapping[int, Ending]) -> None:
-        self._run("amend", *chain(*((KEY.pack(key), *records.pack_ending(end)) for key, end in endings.items())))
+        arguments: list[bytes | int] = []
+        for key, ending in endings.items():
+            arguments += KEY.pack(key), *records.pack_ending(ending)
+        self._run("amend", *arguments)
 
     def rest_host(self, host: str, seconds: float, reason: str, *, until_next_run: bool = False) -> None:
         self._run("rest_host", host, site_of_host(host), span(seconds), encode(reason), int(until_next_run))
