@@ -7,6 +7,7 @@ from typing import Any
 
 from focuscrawl.errors import BadInput
 from focuscrawl.folder import DEFAULT_ROOT, CrawlFolder, find_crawls, holds_crawl
+from focuscrawl.terminal import without_credentials
 
 
 def crawl_path(args: argparse.Namespace) -> Path:
@@ -23,6 +24,15 @@ def crawl_path(args: argparse.Namespace) -> Path:
 
 def open_folder(args: argparse.Namespace) -> CrawlFolder:
     return CrawlFolder.open(crawl_path(args))
+
+
+def url_argument(text: str) -> str:
+    from focuscrawl.parsing.urls import absolute
+
+    url = absolute(text.strip())
+    if url is None:
+        raise BadInput(f"{without_credentials(text)!r} is not an http or https URL.")
+    return url
 
 
 def add_json_flag(parser: argparse.ArgumentParser) -> None:

@@ -21,6 +21,7 @@ COMMANDS = {
     "status": "Show how a crawl stands",
     "export": "Write out the kept pages",
     "explain": "Say what became of a URL, and why",
+    "reset": "Forget a shared crawl's Redis keys",
     "note": "Add a phrase or a note to a page, for search to rank first",
     "reindex": "Rebuild the folder's pages in Elasticsearch, or its embedded index",
     "kibana": "Install or write the Kibana dashboard",

@@ -28,14 +28,14 @@ def write_export(documents: Iterable[Document], topic_name: str, form: str, out:
         if form == "urls":
             out.write(f"{printable(document.page.url)}\n")
         elif form == "csv":
-            table.writerow(map(_cell, item_fields(document, topic_name).values()))
+            table.writerow(map(csv_cell, item_fields(document, topic_name).values()))
         else:
             line = json.dumps(item_fields(document, topic_name), ensure_ascii=False)
             out.write(_CONTROLS.sub(lambda control: f"\\u{ord(control[0]):04x}", line) + "\n")
     return count
 
 
-def _cell(value: Any) -> Any:
+def csv_cell(value: Any) -> Any:
     if isinstance(value, list):
         value = ", ".join(value)
     if not isinstance(value, str):

@@ -1,0 +1,59 @@
+"""What a crawl prints when it ends."""
+
+import shlex
+from collections.abc import Iterator
+from typing import TextIO
+
+from focuscrawl.crawl.run import Run
+from focuscrawl.crawl.standing import Standing
+from focuscrawl.folder import find_crawls
+from focuscrawl.records import DOWNLOADED, Outcome
+from focuscrawl.terminal import printable
+
+
+def print_summary(standing: Standing, run: Run, out: TextIO) -> None:
+    for line in _lines(standing, run):
+        print(printable(line), file=out)
+
+
+def _lines(standing: Standing, run: Run) -> Iterator[str]:
+    waiting = standing.counts.queued + standing.counts.waiting
+    yield "Stopped by an error." if run.reason == "error" else f"Stopped: {standing.why_stopped}."
+    yield f"This run fetched {run.pages:,} pages and kept {run.kept:,} (harvest {run.kept / max(run.pages, 1):.2f})."
+    if standing.fetched != run.pages:
+        yield f"The whole crawl has fetched {standing.fetched:,} and kept {standing.kept:,}."
+    if waiting:
+        yield f"{waiting:,} links are still queued; the same command goes on."
+    for host in standing.resting[:3]:
+        yield f"  {host.queued:,} of them wait for {host.host}: {host.reason}"
+    if shells := run.outcomes[Outcome.NEEDS_JAVASCRIPT]:
+        yield f"{shells:,} pages need JavaScript. Install the `browser` extra to render them."
+    yield from _indexing(run)
+    if not standing.stored:
+        yield from _why_nothing_was_kept(run)
+        return
+    yield ""
+    yield "Best pages:"
+    for relevance, title, url in standing.best:
+        yield f"  {relevance:.2f}  {title[:70]}  {url}"
+    folder = "" if find_crawls() == [standing.path] else f" --crawl-dir {shlex.quote(str(standing.path))}"
+    yield ""
+    yield f"Search them: focuscrawl search {shlex.quote(standing.topic.replace('-', ' '))}{folder}"
+
+
+def _indexing(run: Run) -> Iterator[str]:
+    if report := run.indexed:
+        yield f"Elasticsearch took {report.sent:,} documents and refused {report.refused:,}."
+        if report.pending:
+            yield f"{report.pending:,} wait for the next run: {report.problem}"
+
+
+def _why_nothing_was_kept(run: Run) -> Iterator[str]:
+    counts = [f"{count:,} {outcome}" for outcome, count in run.outcomes.most_common() if outcome in DOWNLOADED]
+    if counts:
+        yield f"No page was kept: {', '.join(counts)}."
+    if run.outcomes[Outcome.REJECTED]:
+        yield (
+            "None was relevant enough. Try seeds nearer the topic, some examples, or a lower threshold, "
+            "which also recovers pages already fetched. `focuscrawl explain URL` shows how a page was judged."
+        )

@@ -1,0 +1,48 @@
+"""Decides whether a scored page is kept, and stores it either way."""
+
+from focuscrawl.crawl.navigator import Navigator
+from focuscrawl.crawl.sitemaps import Sitemaps
+from focuscrawl.crawl.visit import Visit
+from focuscrawl.parsing.urls import origin_of
+from focuscrawl.records import Document, Ending, Outcome, Role
+from focuscrawl.store.pages import PageStore
+
+
+class Collector:
+    def __init__(self, navigator: Navigator, store: PageStore, sitemaps: Sitemaps) -> None:
+        self._navigator = navigator
+        self._store = store
+        self._sitemaps = sitemaps
+
+    def classify(self, visit: Visit) -> None:
+        document = visit.document
+        assert document
+        visit.objection = self._objection(document, visit.entry.role)
+        document.kept = not visit.objection
+        if document.kept:
+            document.subtopic, document.keywords = self._navigator.describe(document.page)
+
+    def store(self, visit: Visit) -> None:
+        """A rejected page is stored too, so that a better model can recover it without a fetch."""
+        document = visit.document
+        assert document
+        self._store.save(document, visit.raw)
+        if not document.kept:
+            visit.ending = Ending(Outcome.REJECTED, visit.objection)
+            return
+        self._sitemaps.wake(origin_of(document.page.url), document.relevance)
+        unread = document.page.links_over_limit
+        visit.ending = Ending(Outcome.KEPT, f"{unread} links were over FOCUS_MAX_LINKS_PER_PAGE" if unread else "")
+
+    def _objection(self, document: Document, role: Role) -> str:
+        plan, language = self._navigator.plan, document.page.language
+        label = self._store.labels.get(document.key)
+        if label is not None:
+            return "" if label else "labelled as not relevant"
+        if role is Role.COUNTEREXAMPLE:
+            return "a counterexample"
+        if plan.languages and language and language not in plan.languages:
+            return f"its language, {language}, is not among those wanted"
+        if document.relevance < plan.threshold:
+            return f"relevance {document.relevance:.2f} is under the threshold {plan.threshold:g}"
+        return ""

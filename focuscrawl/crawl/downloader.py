@@ -1,0 +1,60 @@
+"""Tells each visit how its download ended. No middleware sees every ending; the downloader does."""
+
+import time
+from typing import Any
+
+from scrapy import Request, Spider, signals
+from scrapy.core.downloader import Downloader
+from scrapy.crawler import Crawler
+from scrapy.exceptions import StopDownload
+from scrapy.http import Headers, Response
+from twisted.internet.defer import Deferred
+from twisted.python.failure import Failure
+
+from focuscrawl.crawl.failures import ending_for
+from focuscrawl.crawl.session import Crawl
+from focuscrawl.crawl.visit import Visit
+from focuscrawl.parsing.kinds import unwanted_type
+from focuscrawl.records import Ending, Outcome, Role
+
+
+class ReportingDownloader(Downloader):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._crawl = Crawl.of(crawler)
+        crawler.signals.connect(self._left, signals.request_left_downloader)
+        crawler.signals.connect(self._responded, signals.response_downloaded)
+        if self._crawl.guided:
+            crawler.signals.connect(self._headers_received, signals.headers_received)
+
+    def fetch(self, request: Request, spider: Spider | None = None) -> Deferred[Response | Request]:
+        download = super().fetch(request)
+        if visit := self._crawl.visit_of(request):
+            download.addBoth(self._ended, visit)
+        return download
+
+    def _ended(self, result: Any, visit: Visit) -> Any:
+        if isinstance(result, Request):
+            visit.successor = result
+        elif isinstance(result, Failure):
+            visit.ending = visit.ending or ending_for(result.value, visit.status)
+        elif not 200 <= result.status < 300:
+            visit.ending = Ending(Outcome.HTTP_ERROR, f"HTTP {result.status}")
+        return result
+
+    def _left(self, request: Request) -> None:
+        if visit := self._crawl.visit_of(request):
+            visit.answered_at = time.monotonic()
+
+    def _responded(self, request: Request, response: Response) -> None:
+        if visit := self._crawl.visit_of(request):
+            visit.status = response.status
+
+    def _headers_received(self, headers: Headers, request: Request) -> None:
+        visit = self._crawl.visit_of(request)
+        if visit is None or visit.entry.role is Role.SITEMAP:
+            return
+        content_type = (headers.get("Content-Type") or b"").decode("latin-1")
+        if unwanted_type(content_type) and "Location" not in headers:
+            visit.ending = Ending(Outcome.UNSUPPORTED, f"not a page: {content_type[:100]}")
+            raise StopDownload(fail=False)

@@ -1,0 +1,24 @@
+"""Everything private to Scrapy that we touch. Tests hold each of these."""
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.downloadermiddlewares import cookies
+
+from focuscrawl.parsing.urls import suffix_list
+
+
+def wake_engine(crawler: Crawler) -> None:
+    """Have the engine ask the scheduler now; left alone it would sleep up to five seconds."""
+    if slot := crawler.engine._slot:
+        slot.nextcall.schedule()
+
+
+def is_in_progress(crawler: Crawler, request: Request) -> bool:
+    """True until the request's callback, and every pipeline of its items, has run. No signal says this."""
+    slot = crawler.engine._slot
+    return slot is not None and request in slot.inprogress
+
+
+def keep_cookies_offline() -> None:
+    """Scrapy would download the public suffix list, blocking, when it sees the first cookie."""
+    cookies._split_domain = suffix_list()

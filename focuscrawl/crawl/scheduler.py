@@ -1,0 +1,157 @@
+"""Hands Scrapy the most promising URL that politeness allows, and settles each visit when it is over."""
+
+import time
+from typing import Self
+
+from scrapy import Request, Spider, signals
+from scrapy.core.scheduler import BaseScheduler
+from scrapy.crawler import Crawler
+from scrapy.exceptions import CloseSpider
+from scrapy.utils.asyncio import CallLaterResult, call_later
+
+from focuscrawl.crawl.internals import is_in_progress, wake_engine
+from focuscrawl.crawl.session import Crawl
+from focuscrawl.crawl.visit import Visit
+from focuscrawl.frontier.base import Idle, Lease
+from focuscrawl.records import Ending, Outcome, Role, Tier
+
+SLICE_SECONDS = 0.05  # of work before the reactor gets a turn
+SHARED_POLL_SECONDS = 0.05  # other workers cannot wake this one
+_MISSES = {Outcome.HTTP_ERROR, Outcome.SOFT_404, Outcome.DUPLICATE, Outcome.UNSUPPORTED, Outcome.UNREADABLE}
+_LOST_REQUEST = Ending(Outcome.FAILED, "its callback or arguments could not be stored, and that run has ended")
+_UNFINISHED = Ending(Outcome.FAILED, "processing it raised an error; see the log")
+
+
+class FocusScheduler(BaseScheduler):
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._crawl = Crawl.of(crawler)
+        self._alarm: CallLaterResult | None = None
+        self._idle: Idle | None = None  # the frontier's last answer, if that was no lease
+        crawler.signals.connect(self._name_the_reason, signals.spider_idle)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    def open(self, spider: Spider) -> None:
+        with self._crawl.guarded(bugs_too=True):
+            self._crawl.start()
+
+    def close(self, reason: str) -> None:
+        if self._alarm:
+            self._alarm.cancel()
+        with self._crawl.guarded():
+            self._settle_ended()
+        self._crawl.close(reason)
+
+    def enqueue_request(self, request: Request) -> bool:
+        crawl = self._crawl
+        if any(visit.successor is request for visit in crawl.visits.values()):
+            return True  # settling that visit queues it
+        self._idle = None
+        with crawl.guarded():
+            return crawl.intake.take(request)
+        return False
+
+    def has_pending_requests(self) -> bool:
+        crawl, idle = self._crawl, self._idle
+        if crawl.stopping:
+            return bool(crawl.visits)
+        if crawl.visits or crawl.paused or idle is None:
+            return True
+        if idle.leased or (idle.wait is not None and crawl.hosts.worth_waiting(idle.wait)):
+            return True
+        with crawl.guarded():
+            return crawl.seeder.take_start_urls()
+        return True
+
+    def next_request(self) -> Request | None:
+        self._idle = None
+        with self._crawl.guarded(bugs_too=True):
+            self._settle_ended()
+            deadline = time.monotonic() + SLICE_SECONDS
+            while self._has_room():
+                if time.monotonic() > deadline:
+                    self._wake_in(0)
+                    return None
+                if self._crawl.learn():
+                    continue
+                lease = self._crawl.frontier.lease(self._crawl.navigator.site_weights())
+                if isinstance(lease, Idle):
+                    self._wait(lease)
+                    return None
+                if request := self._begin(lease):
+                    return request
+        return None
+
+    def _name_the_reason(self) -> None:
+        if self._crawl.stopping:
+            raise CloseSpider(self._crawl.run.reason)
+
+    def _has_room(self) -> bool:
+        crawl = self._crawl
+        if crawl.stopping or crawl.paused or 0 < crawl.options.concurrency <= len(crawl.visits):
+            return False
+        budget = crawl.plan.max_pages
+        if budget and crawl.run.pages >= budget:
+            crawl.stop("max_pages")
+            return False
+        return not budget or crawl.run.pages + len(crawl.visits) < budget
+
+    def _wait(self, idle: Idle) -> None:
+        self._idle = idle
+        if self._crawl.frontier.shared:
+            self._wake_in(SHARED_POLL_SECONDS if idle.wait is None else min(idle.wait, 10 * SHARED_POLL_SECONDS))
+        elif idle.wait is not None:
+            self._wake_in(idle.wait)
+
+    def _wake_in(self, seconds: float) -> None:
+        if self._alarm:
+            self._alarm.cancel()
+        self._alarm = call_later(seconds, wake_engine, self._crawler)
+
+    def _begin(self, lease: Lease) -> Request | None:
+        """The rules are asked again, since they may have changed while the URL was queued."""
+        crawl, entry = self._crawl, lease.entry
+        if refusal := crawl.rules.entry_refusal(entry):
+            crawl.frontier.finish(lease, refusal)
+            return None
+        if entry.role is Role.LINK and entry.tier is not Tier.WAITING and crawl.rules.weight(entry.url) == 0:
+            entry.tier = Tier.WAITING
+            crawl.frontier.retry(lease, "pages like it bring nothing new")
+            return None
+        request = crawl.requests.build(entry)
+        if request is None:
+            crawl.frontier.finish(lease, _LOST_REQUEST)
+            return None
+        crawl.visits[request] = Visit(lease, request)
+        return request
+
+    def _settle_ended(self) -> None:
+        visits = self._crawl.visits
+        for request in [request for request in visits if not is_in_progress(self._crawler, request)]:
+            self._settle(visits.pop(request))
+
+    def _settle(self, visit: Visit) -> None:
+        """By now the page is stored and its links are queued, so closing the lease loses nothing."""
+        crawl, entry, rest = self._crawl, visit.entry, self._crawl.rest_left(visit)
+        if crawl.failure:
+            return  # the lease stays open, and the next run takes the URL up again
+        crawl.intake.flush(visit)
+        held = entry.request
+        if visit.successor and not visit.put_back:
+            visit.ending = crawl.intake.succeed(visit, visit.successor)
+        if visit.put_back:
+            crawl.frontier.retry(visit.lease, visit.put_back, rest)
+            return
+        ending = visit.ending or _UNFINISHED
+        if entry.role is Role.SITEMAP:
+            if ending.outcome is Outcome.HTTP_ERROR:
+                ending = Ending(Outcome.SITEMAP, f"not there: {ending.reason}")
+        elif ending.outcome in _MISSES:
+            crawl.navigator.missed(entry)
+        with crawl.folder.db.transaction():
+            crawl.frontier.finish(visit.lease, ending, rest)
+            crawl.count(visit, ending)
+        crawl.requests.forget(held)

@@ -1,0 +1,82 @@
+"""Scores each page before its callback runs, and its links before they are queued."""
+
+import time
+from collections.abc import AsyncIterator
+from typing import Any
+
+from scrapy import Request
+from scrapy.http import Response
+
+from focuscrawl.crawl.component import Component
+from focuscrawl.crawl.visit import Visit
+from focuscrawl.records import Document, Ending, Outcome, Page, Role
+
+
+class ScoringMiddleware(Component):
+    def process_spider_input(self, response: Response) -> None:
+        crawl, visit = self.crawl, self.crawl.visit_of(response.request)
+        if visit is None or visit.page is None:
+            return
+        with crawl.guarded():
+            self._score(visit, visit.page)
+            if visit.document and not crawl.guided:  # that spider's items are its own, so no pipeline sees this page
+                crawl.collector.classify(visit)
+                crawl.collector.store(visit)
+        if visit.relevance is not None:
+            response.meta["relevance"] = visit.relevance
+
+    async def process_spider_output(self, response: Response, result: AsyncIterator[Any]) -> AsyncIterator[Any]:
+        visit = self.crawl.visit_of(response.request)
+        async for output in result:
+            if visit and isinstance(output, Request):
+                self.crawl.intake.credit(output, visit)
+            yield output
+
+    def _score(self, visit: Visit, page: Page) -> None:
+        crawl, entry = self.crawl, visit.entry
+        if page.refresh_url and crawl.guided:
+            visit.ending = crawl.intake.redirect(visit, page.refresh_url)
+            return
+        visit.ending = self._unfit(visit, page)
+        if visit.ending:
+            return
+        relevance = visit.relevance = crawl.navigator.judge(entry, page)
+        if crawl.guided and not page.nofollow and entry.role is not Role.COUNTEREXAMPLE:
+            self._follow(visit, page, relevance)
+        if page.noindex:
+            visit.ending = Ending(Outcome.NOINDEX, "the page asks not to be indexed")
+        elif page.empty_shell:
+            visit.ending = Ending(Outcome.NEEDS_JAVASCRIPT, "scripts and next to no text")
+        elif not (page.text or page.title):
+            visit.ending = Ending(Outcome.EMPTY, "no text")
+        else:
+            visit.document = Document(
+                entry.key,
+                page,
+                relevance,
+                time.time(),
+                depth=entry.depth,
+                parent_url=entry.parent_url,
+                anchor=entry.anchor,
+            )
+
+    def _unfit(self, visit: Visit, page: Page) -> Ending | None:
+        """Why a page is neither judged nor expanded."""
+        crawl, entry = self.crawl, visit.entry
+        if entry.role in (Role.EXAMPLE, Role.COUNTEREXAMPLE):
+            return None
+        if page.says_not_found:
+            return Ending(Outcome.SOFT_404, "an error page served as if it were found")
+        if original := crawl.store.duplicate_of(entry.key, page.fingerprint):
+            crawl.store.add_alias(original, entry.url)
+            if crawl.rules.traps.feeds_itself(entry):
+                crawl.rules.traps.observe(entry, page, [])
+            return Ending(Outcome.DUPLICATE, original)
+        return None
+
+    def _follow(self, visit: Visit, page: Page, relevance: float) -> None:
+        crawl, entry = self.crawl, visit.entry
+        if crawl.rules.traps.feeds_itself(entry):
+            known = crawl.frontier.lookup([link.key for link in page.links])
+            crawl.rules.traps.observe(entry, page, [link.url for link in page.links if link.key not in known])
+        crawl.navigator.follow(entry, relevance, page.links)

@@ -1,0 +1,86 @@
+"""How a crawl stands, for `status`, the closing summary and the console."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from focuscrawl.folder import CrawlFolder
+from focuscrawl.frontier.base import Counts, Frontier, RestingHost, SiteCounts
+from focuscrawl.records import DOWNLOADED, Outcome
+from focuscrawl.store.history import History, PastRun
+from focuscrawl.store.pages import PageStore
+
+SHOWN = 10
+BEST_SHOWN = 5
+
+REASONS = {
+    "finished": "nothing is left to fetch",
+    "max_pages": "max_pages was reached",
+    "max_per_site": "every site with queued links has reached max_per_site",
+    "hosts_away": "the remaining hosts are not answering, or ask for long waits",
+    "low_harvest": "recent harvest was near zero",
+    "shutdown": "it was interrupted",
+    "killed": "it was killed",
+}
+
+
+@dataclass(frozen=True)
+class Standing:
+    topic: str
+    path: Path
+    running: bool
+    last_run: PastRun | None
+    counts: Counts  # of the whole crawl, with all its workers
+    stored: int  # kept pages in this folder
+    sites: list[SiteCounts]
+    resting: list[RestingHost]
+    best: list[tuple[float, str, str]]  # relevance, title, URL
+
+    @property
+    def fetched(self) -> int:
+        return downloaded(self.counts)
+
+    @property
+    def kept(self) -> int:
+        return self.counts.outcomes.get(Outcome.KEPT, 0)
+
+    @property
+    def harvest(self) -> float:
+        return self.kept / max(self.fetched, 1)
+
+    @property
+    def stop_reason(self) -> str:
+        """Empty while the crawl runs, and before its first run."""
+        if self.last_run is None or self.last_run.ended_at is not None:
+            return self.last_run.reason if self.last_run else ""
+        return "" if self.running else "killed"
+
+    @property
+    def why_stopped(self) -> str:
+        message = self.last_run.message if self.last_run else ""
+        return message or REASONS.get(self.stop_reason, self.stop_reason)
+
+
+def downloaded(counts: Counts) -> int:
+    return sum(counts.outcomes.get(outcome, 0) for outcome in DOWNLOADED)
+
+
+def standing_of(folder: CrawlFolder, frontier: Frontier, store: PageStore) -> Standing:
+    return Standing(
+        topic=folder.topic_name,
+        path=folder.path,
+        running=folder.is_running(),
+        last_run=History(folder.db).last_run(),
+        counts=frontier.counts(),
+        stored=store.count_kept(),
+        sites=frontier.sites(SHOWN),
+        resting=frontier.resting_hosts(SHOWN),
+        best=[(best.relevance, best.page.title, best.page.url) for best in store.best(BEST_SHOWN)],
+    )
+
+
+def why_nothing_was_fetched(frontier: Frontier) -> str:
+    telling = set(Outcome) - {Outcome.SITEMAP, Outcome.REDIRECTED}
+    records = frontier.ended(telling, 3) or frontier.ended([Outcome.REDIRECTED], 3)
+    causes = [f"{host.host}: {host.reason}" for host in frontier.resting_hosts(3)]
+    causes += [f"{record.entry.url}: {record.ending.reason}" for record in records if record.ending]
+    return f"No page could be fetched. {'; '.join(causes) or 'There was no URL to start from'}."

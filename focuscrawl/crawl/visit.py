@@ -1,0 +1,46 @@
+"""One leased URL on its way through Scrapy."""
+
+from dataclasses import dataclass, field
+
+from scrapy import Request
+from scrapy.exceptions import IgnoreRequest
+
+from focuscrawl.frontier.base import Lease
+from focuscrawl.parsing.urls import host_of
+from focuscrawl.records import Document, Ending, Entry, Link, Page, RawResponse
+
+
+class Refused(IgnoreRequest):
+    """A request that we will not send."""
+
+    def __init__(self, ending: Ending) -> None:
+        super().__init__(ending.reason)
+        self.ending = ending
+
+
+@dataclass(eq=False)
+class Visit:
+    """Components write here what they found. The scheduler settles it once Scrapy is done with the request."""
+
+    lease: Lease
+    request: Request
+    answered_at: float | None = None  # when the host's part ended, on the monotonic clock
+    status: int = 0
+    raw: RawResponse | None = None
+    page: Page | None = None
+    relevance: float | None = None
+    document: Document | None = None  # a page that is fit to be stored
+    objection: str = ""  # why the document is not kept
+    requested: dict[int, Link] = field(default_factory=dict)  # by another spider's callback, not yet queued
+    # At most one of these says what becomes of the URL.
+    put_back: str = ""  # why it is to be tried again
+    successor: Request | None = None  # a redirect, or another middleware's retry
+    ending: Ending | None = None
+
+    @property
+    def entry(self) -> Entry:
+        return self.lease.entry
+
+    @property
+    def host(self) -> str:
+        return host_of(self.entry.url)

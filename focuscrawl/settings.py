@@ -1,0 +1,24 @@
+"""The Scrapy project of the `topic` spider. The add-on holds the defaults that any spider gets."""
+
+BOT_NAME = "focuscrawl"
+SPIDER_MODULES = ["focuscrawl.spiders"]
+COMMANDS_MODULE = "focuscrawl.cli.scrapy_commands"
+
+LOG_LEVEL = "INFO"
+FEED_EXPORT_ENCODING = "utf-8"
+FEED_EXPORTERS = {"csv": "focuscrawl.crawl.feeds.SafeCsvExporter"}
+
+DOWNLOAD_HANDLERS = {"data": None, "file": None, "ftp": None, "s3": None}
+# No Accept-Language: a site should answer in its own language.
+DEFAULT_REQUEST_HEADERS = {"Accept": "text/html,application/xhtml+xml,application/pdf;q=0.9,*/*;q=0.8"}
+
+# Our parser finds refreshes, and each page gives one item and no Request, so these would only cost time.
+METAREFRESH_ENABLED = False
+CONCURRENT_ITEMS = 1
+WARN_ON_GENERATOR_RETURN_VALUE = False
+SPIDER_MIDDLEWARES = {
+    "scrapy.spidermiddlewares.start.StartSpiderMiddleware": None,
+    "scrapy.spidermiddlewares.urllength.UrlLengthMiddleware": None,
+    "scrapy.spidermiddlewares.depth.DepthMiddleware": None,
+    "scrapy.spidermiddlewares.metacopy.MetaCopyDetectionMiddleware": None,
+}
