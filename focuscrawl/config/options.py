@@ -51,7 +51,7 @@ def _examples(name: str, value: object, base: Path) -> dict[str, list[Any]]:
 
 
 def make_plan(topic: Topic, options: Options) -> Plan:
-    fields = {name: tuple(value) if isinstance(value, list) else value for name, value in options.items()}
+    fields: Options = {name: tuple(value) if isinstance(value, list) else value for name, value in options.items()}
     examples = fields.pop("examples", {})
     counterexamples = fields.pop("counterexamples", {})
     return Plan(

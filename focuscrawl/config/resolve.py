@@ -173,6 +173,8 @@ class _Run:
             self._mention_changed_file(before)
         else:
             memory = self.fresh
+            if before:
+                self._mention_overridden_edits(before)
         memory = replace(memory, arguments=(before.arguments if before else {}) | self.options)
         plan = memory.plan()
         _check_examples(plan)
@@ -189,6 +191,11 @@ class _Run:
         if self.by_path or memory.file or self.words == self.name:
             return True
         return re.findall("[+#]", self.words) == re.findall("[+#]", words)  # C++ and C# have one name
+
+    def _mention_overridden_edits(self, memory: _Memory) -> None:
+        for name, value in self.fresh.file_options.items():
+            if name in memory.arguments and name not in self.options and value != memory.file_options.get(name):
+                logger.warning("An earlier run's argument %s still overrides the topic file. Give it anew.", name)
 
     def _mention_changed_file(self, memory: _Memory) -> None:
         if self.file_error or (self.file and self.file.digest != memory.digest):

@@ -20,7 +20,8 @@ from focuscrawl.config.options import OPTION_NAMES, Options, make_plan, resolve_
 from focuscrawl.config.stored import PAGE_FIELDS, page_to_data, pages_from_data
 from focuscrawl.config.topic import Plan, PositionWeights, Subtopic, Topic
 from focuscrawl.errors import BadInput
-from focuscrawl.parsing.user_text import is_file, local_path, read_text
+from focuscrawl.parsing.language import detect_language
+from focuscrawl.parsing.user_text import is_file, is_folder, local_path, read_text
 from focuscrawl.records import Page
 
 LOCAL_MODELS = Path("models")
@@ -75,7 +76,9 @@ def is_topic_path(value: str) -> bool:
     """Whether a `topic` argument is meant as a path, present or not. `TCP/IP` and `node.js` are words."""
     if value.lower().endswith(".toml") or re.match(r"(\.{0,2}|~|[A-Za-z]:)[/\\]", value):
         return True
-    return ("/" in value or value.lower().endswith(_SETTINGS_SUFFIXES)) and is_file(local_path(value))
+    if "/" in value:
+        return is_folder(local_path(value.rpartition("/")[0]))
+    return value.lower().endswith(_SETTINGS_SUFFIXES) and is_file(local_path(value))
 
 
 def find_topic_file(value: str) -> Traversable | None:
@@ -154,6 +157,10 @@ def _syntax_hint(text: str, message: str) -> str:
     line = text.split("\n")[int(position[1]) - 1] if position else ""
     if re.search("[“”„‘’]", line):
         return " That line has typographic quotes; use straight ones."
+    if re.search(r"[^\S \t]", line):
+        return " That line has a no-break or other unusual space; use ordinary ones."
+    if line.startswith("```"):
+        return " Remove the ``` lines."
     if "\\" in line:
         return " Write a path with / or within 'single quotes'."
     if re.search(r"=\s*\d+,\d", line):
@@ -193,7 +200,8 @@ def _pages(name: str, value: object) -> tuple[Page, ...]:
         if not isinstance(item, str | dict):
             raise values.wrong(name, "a list of texts, or of tables with a title and a text", item)
         table = {"text": item} if isinstance(item, str) else _inner_table(name, item, PAGE_FIELDS)
-        pages.append({key: values.text(f"{name}.{key}", text) for key, text in table.items()})
+        page = {key: values.text(f"{name}.{key}", text) for key, text in table.items()}
+        pages.append(page | {"language": page.get("language") or detect_language(page.get("text", ""))})
     return pages_from_data(page for page in pages if page.get("text") or page.get("title"))
 
 

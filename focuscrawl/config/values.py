@@ -66,7 +66,7 @@ def text(name: str, value: object) -> str:
 
 def texts(name: str, value: object) -> list[str]:
     """A list of texts, less the empty ones. One text stands for a list of one."""
-    items = value if isinstance(value, list | tuple) else [value]
+    items: list[Any] = list(value) if isinstance(value, list | tuple) else [value]
     if not all(isinstance(item, str) for item in items):
         raise wrong(name, 'a list of texts, such as ["one", "two"]', value)
     return [item.strip() for item in items if item.strip()]
@@ -104,7 +104,7 @@ def languages(name: str, value: object) -> list[str]:
     for word in _words(name, value, nothing=("all", "*")):
         if not (match := _LANGUAGE.fullmatch(word.lower())):
             raise wrong(name, "two-letter ISO 639-1 codes, such as en,de", word)
-        codes.append(match[1])
+        codes.append("no" if match[1] in ("nb", "nn") else match[1])  # as pages are labelled
     return list(dict.fromkeys(codes))
 
 

@@ -1,6 +1,7 @@
 """URLs as people type them: quoted, without a scheme, several to a line."""
 
 import re
+import unicodedata
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -15,13 +16,14 @@ _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*://", re.IGNORECASE)
 _BARE = re.compile(r"(?P<host>\[[0-9a-fA-F:]+\]|[\w-]+(\.[\w-]+)*)\.?(?P<port>:\d+)?([/?#]\S*)?")
 _HOST = re.compile(r"[\w.:-]+")
 _IPV4 = re.compile(r"\d+\.\d+\.\d+\.\d+")
-_WRAPPED = re.compile(r'<(\S+)>|\[.*\]\((\S+)\)|=HYPERLINK\("([^"]+)".*\)|URL=(\S+)', re.IGNORECASE)
+_WRAPPED = re.compile(r'<(\S+)>|\[[^\]]*\]\((\S+)\)|=HYPERLINK\("([^"]+)".*\)|URL=(\S+)', re.IGNORECASE)
+_SPACED_FILE_NAME = re.compile(r"https?://[^\s/]+/\S*[^\s/,;]( [^\s:,;]+)+\.(pdf|html?|txt|php|aspx?)", re.IGNORECASE)
 _PRIVATE_SUFFIXES = frozenset({"test", "example", "invalid", "localhost", "local", "internal", "lan", "home", "corp"})
 
 
 def typed_url(text: str) -> str | None:
     """The URL that `text` is as a whole, or None. A bare host gets `http://`, which sites redirect as they need."""
-    text = _unquoted(_INVISIBLE.sub("", text).strip())
+    text = _unquoted(_INVISIBLE.sub("", unicodedata.normalize("NFC", text)).strip())
     if wrapped := _WRAPPED.fullmatch(text):
         text = wrapped[wrapped.lastindex or 0]
     if not _SCHEME.match(text):
@@ -58,6 +60,8 @@ def _suffix_list() -> "TLDExtract":
 
 def split_list(text: str) -> list[str]:
     """The items of a list written with commas, semicolons or spaces, none of which splits a URL that holds it."""
+    if _SPACED_FILE_NAME.fullmatch(text) or _WRAPPED.fullmatch(text):
+        return [text]
     pieces = re.split(r"([,;\s]+)", text.strip(",; \t\n"))
     items = [[pieces[0]]]
     for separator, piece in zip(pieces[1::2], pieces[2::2], strict=True):
@@ -72,7 +76,8 @@ def _begins_item(before: list[str], separator: str, piece: str) -> bool:
     if _SCHEME.match(piece.lstrip(f"{QUOTES}<")) or "\n" in separator:
         return True
     if separator.isspace():
-        return typed_url(piece) is not None
+        # Words in a row stay together, so that they are reported once.
+        return typed_url(piece) is not None or typed_url(before[0]) is not None
     if any(character.isspace() for character in separator):
         return True
     rest = before[0].split("://", 1)[-1]

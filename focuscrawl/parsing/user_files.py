@@ -42,6 +42,11 @@ def read_examples(value: str, what: str, base: Path = Path()) -> tuple[list[str]
     if is_folder(path):
         return [], read_documents(path)
     if not is_file(path):
+        if len(value.split()) > 3 and not any(typed_url(item) for item in split_list(value)):
+            raise BadInput(
+                f"{what}: {_shown(value)} is no URL, file or folder. "
+                f"A text goes in a topic file's {what.removesuffix('s')}_texts."
+            )
         return read_urls(value, what, base), []
     data = read_bytes(path, f"{what} file")
     if data.startswith(b"%PDF-") or is_web_page(data):

@@ -4,8 +4,10 @@ import csv
 import io
 import json
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from html import unescape
 from typing import NamedTuple
@@ -23,16 +25,17 @@ _URL_HEADERS = (
 )
 _LABEL_HEADER = re.compile(r"labels?|(is )?relevant|relevance|relevanz|on topic|class|keep|verdict|judge?ment")
 _YES = re.compile(
-    r"y|yes|t|true|\+?1([.,]0+)?|\+|relevant|on topic|pos|positive|good|keep|kept"
+    r"y|yes|t|true|\+?1([.,]0+)?(e\+?0+)?|\+|relevant|on topic|pos|positive|good|keep|kept"
     r"|ja|wahr|oui|vrai|s[ií]|verdadero|да|истина|是|✓|✔"
 )
 _NO = re.compile(
-    r"n|no|f|false|0([.,]0+)?|[-−]1([.,]0+)?|irrelevant|(not|non) ?relevant|off topic|neg|negative|bad|reject(ed)?"
-    r"|nein|falsch|non|faux|falso|нет|ложь|否|✗|✘"
+    r"n|no|f|false|0([.,]0+)?(e\+?0+)?|[-−]1([.,]0+)?|irrelevant|(not|non) ?relevant|off topic|neg|negative"
+    r"|bad|reject(ed)?|nein|falsch|non|faux|falso|нет|ложь|否|✗|✘"
 )
 _HREF = re.compile(r"""<a\s[^<>]*?\bhref\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))""", re.IGNORECASE)
 _JSON_URL = re.compile(r'"ur[li]"\s*:\s*("(?:[^"\\]|\\.)*")', re.IGNORECASE)
 _JSON_STRING = re.compile(r'("(?:[^"\\]|\\.)*")')
+_BLANK = re.compile(r'[\s;,|":=-]*')  # also an empty row, and a rule under a header
 _BULLET = re.compile(r"^([-*•]|\d+[.)])\s+")
 
 
@@ -78,7 +81,9 @@ def label_of(cell: str) -> bool | None:
 
 
 def _plain(cell: str) -> str:
-    return re.sub(r"(?<=\w)[\s_-]+", " ", cell.strip().strip(f"{QUOTES}#*:.? ").casefold())
+    return re.sub(
+        r"(?<=\w)[\s_-]+", " ", unicodedata.normalize("NFKC", cell).strip().strip(f"{QUOTES}#*:.? ").casefold()
+    )
 
 
 def url_rows(text: str) -> list[Row]:
@@ -117,7 +122,7 @@ def _matches(pattern: re.Pattern[str], text: str) -> Iterator[tuple[int, re.Matc
 
 def _lines(text: str) -> Iterator[tuple[int, str]]:
     for number, line in enumerate(text.split("\n"), 1):
-        if line.strip(f'{_DELIMITERS}" \xa0') and not _is_comment(line):
+        if not _BLANK.fullmatch(line) and not _is_comment(line):
             yield number, line.strip()
 
 
@@ -127,25 +132,27 @@ def _is_comment(line: str) -> bool:
 
 def _items(line: str) -> list[str]:
     line = _BULLET.sub("", re.split(r"\s#", line)[0]).strip(f"{_DELIMITERS} ")
-    if not re.search(r"[\s,;]", line) or (line.count("://") == 1 and not line[0].isalnum() and typed_url(line)):
+    # A URL with a comma is one URL, unless it is plain that another begins there.
+    if not re.search(r"[\s,;]", line) or (re.fullmatch(r"\S*://[^/,;\s]+/\S*", line) and line.count("://") == 1):
         return [line]
     items = split_list(line)
-    # A URL with a comma is one URL, unless it is plain that another begins there.
-    if line.count("://") == 1 and not re.search(r"\s", line) and typed_url(line):
-        return [line]
-    urls = [item for item in items if typed_url(item)]
-    return urls or [line]
+    return items if any(typed_url(item) for item in items) else [line]
 
 
 def label_rows(text: str) -> list[Row]:
     """Raises `BadInput` with the end of a sentence about the file."""
     table = _table_with_header(text) or _table_without_header(text, labelled=True)
     if not table or len(table.header) == 1:
-        pairs = [(number, line.rsplit(None, 1)) for number, line in _lines(text)]
-        return [Row(number, *pair) for number, pair in pairs if _url_column(pair) is None]
+        return [_spaced_row(number, line) for number, line in _lines(text) if _url_column(line.split()) is None]
     rows = list(table.cells())
     column = _label_column(table, [cells for _, cells in rows])
     return [Row(number, _cell(cells, table.url_column), _cell(cells, column)) for number, cells in rows]
+
+
+def _spaced_row(number: int, line: str) -> Row:
+    words = line.split()
+    url = next((word for word in words if typed_url(word)), line)
+    return Row(number, url, " ".join(word for word in words if word != url))
 
 
 def _label_column(table: _Table, rows: list[list[str]]) -> int:
@@ -171,7 +178,7 @@ def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
     number = 0
     while number < len(lines):
         cells, taken = _row(lines, number, delimiter)
-        if any(cell.strip() for cell in cells):
+        if not _BLANK.fullmatch("".join(cells)):
             yield number + 1, cells
         number += taken
 
@@ -181,14 +188,13 @@ def _row(lines: list[str], start: int, delimiter: str) -> tuple[list[str], int]:
     line = lines[start].rstrip("\n")
     if '"' in line:
         reader = csv.reader((lines[index] for index in range(start, len(lines))), delimiter=delimiter, strict=True)
-        try:
+        with suppress(csv.Error):
             cells = next(reader)
             if not any(cell.startswith(' "') for cell in cells):
                 return cells, reader.line_num
-        except csv.Error:
-            pass
-        if line.count('"') % 2 == 0 and len(line) < csv.field_size_limit():
-            return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)), 1
+        if line.count('"') % 2 == 0:
+            with suppress(csv.Error):
+                return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)), 1
     return line.split(delimiter), 1
 
 
@@ -234,7 +240,8 @@ def _table_without_header(text: str, *, labelled: bool) -> _Table | None:
         if labelled:
             is_table = sum(any(label_of(cell) is not None for cell in cells) for cells in sample) * 2 >= len(sample)
         else:
-            is_table = len(columns) == 1 and _has_columns(sample, column, delimiter)
+            is_list = len(columns) > 1 or any("://" in cell for cells in sample for cell in cells[:column])
+            is_table = not is_list and _has_columns(sample, column, delimiter)
         if is_table:
             return _Table(delimiter, [], rows, column)
     return None
@@ -254,7 +261,7 @@ def _has_columns(sample: list[list[str]], column: int, delimiter: str) -> bool:
 
 
 def _ends_url(cell: str) -> bool:
-    """No real URL has a comma in its host or just after a slash."""
+    """No URL has a comma in its host, and hardly any just after a slash."""
     return cell.endswith("/") or "/" not in cell.split("://")[-1]
 
 

@@ -8,6 +8,7 @@ from importlib.resources.abc import Traversable
 from pathlib import Path
 
 from focuscrawl.errors import BadInput
+from focuscrawl.parsing.decoding import to_utf8
 
 logger = logging.getLogger(__name__)
 
@@ -28,7 +29,6 @@ _NOT_TEXT = (
     (b"bplist", "a binary property list"),
     (b"SQLite format", "a database"),
 )
-_NON_LATIN_ENCODINGS = ("cp1251", "koi8_r", "gb18030", "big5", "cp932", "euc_jp", "cp949", "cp1253", "cp1255", "cp1256")
 
 
 def local_path(value: str, base: Path = Path()) -> Path:
@@ -67,11 +67,13 @@ def decode(data: bytes, subject: str) -> str:
             raise BadInput(f"{subject} is {kind}. Save it as plain text, in UTF-8.")
     encoding = _unicode_encoding(data)
     if not encoding and b"\0" not in data:
-        encoding = _legacy_encoding(data)
-        logger.warning("%s is not UTF-8, so it is read as %s. If that is wrong, save it as UTF-8.", subject, encoding)
+        # A few accents give detection little to go on. Other scripts come in runs.
+        data, guess = to_utf8(data, "" if re.search(rb"[\x80-\xff]{4}", data) else "charset=windows-1252")
+        logger.warning("%s is not valid UTF-8 and is read as %s. If that is wrong, save it as UTF-8.", subject, guess)
     text = data.decode(encoding or "utf-8", errors="replace").rstrip("\x1a\0")
     if "\0" in text:
-        raise BadInput(f"{subject} is not text. Save it as plain text, in UTF-8.")
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise BadInput(f"{subject} is not text: line {line} has a NUL character. Save it as plain text, in UTF-8.")
     # Files joined with `cat` have a mark on later lines too.
     return re.sub(r"\r+\n|\r", "\n", text.replace("\ufeff", ""))
 
@@ -88,15 +90,3 @@ def _unicode_encoding(data: bytes) -> str | None:
     except UnicodeDecodeError:
         return None
     return "utf-8"
-
-
-def _legacy_encoding(data: bytes) -> str:
-    """Accents stand alone among ASCII letters, where detection has too little to go on; other scripts come in runs."""
-    runs = re.findall(rb"[\x80-\xff]+", data)
-    if sum(map(len, runs)) < 2 * len(runs):
-        return "cp1252"
-    from charset_normalizer import from_bytes
-
-    words = b" ".join(re.findall(rb"(?:[\x80-\xff][\x40-\xff]?)+", data[:100_000]))
-    guess = from_bytes(words, cp_isolation=list(_NON_LATIN_ENCODINGS)).best()
-    return guess.encoding if guess else "cp1252"
