@@ -137,7 +137,8 @@ def _search(engine: _Engine, client: Client, queries: list[str], rankings: list[
     for position, query in enumerate(queries, 1):
         if client.requests_left <= 0:
             break
-        rankings.append(ranking := [])
+        ranking: list[Link] = []
+        rankings.append(ranking)
         for number, page in enumerate(engine.search(client, query, wanted), 1):
             known = {link.key for link in ranking}
             new = [link for link in page if link.key not in known][: wanted - len(ranking)]

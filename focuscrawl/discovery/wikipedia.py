@@ -35,7 +35,7 @@ def wikipedia_api(words: str, languages: Sequence[str]) -> str:
         other_scripts = {code for _, codes in _SCRIPTS for code in codes.split()}
         suited = [code for code in languages if code not in other_scripts]
     language = (*suited, *languages, *likely, "en")[0]
-    return f"https://{'no' if language == 'nb' else language}.wikipedia.org/w/api.php"
+    return f"https://{language}.wikipedia.org/w/api.php"
 
 
 def _languages_of_script(words: str) -> list[str]:
