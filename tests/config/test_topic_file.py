@@ -132,7 +132,7 @@ def test_a_missing_file_is_not_free_words(topic):
         *(("Töpfern – Größe", encoding) for encoding in ("utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252")),
         ("Обжиг глины в дровяной печи и роспись керамики", "cp1251"),
         ("中国古代陶瓷的烧制技术与发展历史", "gbk"),
-        ("やきものの歴史と釉薬のつくりかた", "shift_jis"),
+        ("日本のやきものの歴史と、そのつくりかたについて", "shift_jis"),
     ],
 )
 @pytest.mark.parametrize("line_end", ["\r\n", "\r"])
