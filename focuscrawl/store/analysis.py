@@ -4,8 +4,9 @@ A term is a stem without case or accents. In scripts that need no spaces each ch
 and a word is searched for as a phrase of its characters.
 """
 
+import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import regex
 from Stemmer import Stemmer
@@ -19,8 +20,10 @@ MAX_CACHED_CHUNKS = 150_000
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\u30fc\uff70"
 _INVISIBLE = r"\u00ad\u200c\u200d\u2060"
 _LETTER = rf"[[\p{{L}}\p{{N}}]--[{_UNSPACED}]]"
+_SIGNED = r"[A-Za-z](?:\+\+|#(?![A-Za-z]))"  # C++ and C# are words, and neither is C
+_ASCII_WORD = re.compile(rf"{_SIGNED}|[A-Za-z0-9]+")  # the same as WORD on ASCII, and quicker
 WORD = regex.compile(
-    r"[A-Za-z](?:\+\+|#(?![A-Za-z]))"  # C++ and C# are words, and neither is C
+    rf"{_SIGNED}"
     rf"|{_LETTER}[{_LETTER}\p{{M}}{_INVISIBLE}]*"
     rf"|[{_UNSPACED}][\p{{M}}\uff9e\uff9f]*",
     regex.V1,
@@ -28,7 +31,7 @@ WORD = regex.compile(
 _UNSPACED_START = regex.compile(f"[{_UNSPACED}]")
 _NOISE = regex.compile(rf"[^\p{{L}}\p{{N}}\p{{M}}+#]|[{_INVISIBLE}]")
 _ACCENTS = regex.compile("[\u0300-\u036f]")
-_SCRIPT_STEMMERS = (("\u0370", "\u03ff", "el"), ("\u0400", "\u04ff", "ru"), ("\u0600", "\u06ff", "ar"))
+_SCRIPT_LANGUAGES = (("\u0370", "\u03ff", "el"), ("\u0400", "\u04ff", "ru"), ("\u0600", "\u06ff", "ar"))
 
 
 def is_unspaced(word: str) -> bool:
@@ -52,68 +55,70 @@ class Analyzer:
     def __init__(self, new_words: list[str] | None = None) -> None:
         """Words are appended to `new_words` whenever they are not remembered."""
         self._new_words = new_words
-        self._stemmers: dict[str, Stemmer] = {}
-        self._chunks: dict[str, _Chunks] = {}
+        self._languages: dict[str, _Terms] = {}
 
     def terms(self, text: str, language: str) -> str:
         """The terms in order, with spaces between them."""
-        if sum(map(len, self._chunks.values())) > MAX_CACHED_CHUNKS:
+        if sum(map(len, self._languages.values())) > MAX_CACHED_CHUNKS:
             self.forget()
-        language = stemming_language(language)
-        if language not in self._chunks:
-            self._chunks[language] = _Chunks(self, language)
-        return " ".join(map(self._chunks[language].__getitem__, text.split()))
+        return " ".join(map(self._known(language).__getitem__, text.split()))
 
     def spans(self, text: str, language: str) -> Iterator[tuple[int, int, str]]:
         """Each term with its start and end in the text."""
-        known: dict[str, str] = {}
-        for match in WORD.finditer(text):
-            word = match[0]
-            if word not in known:
-                known[word] = self.term(word, language)
-            yield match.start(), match.end(), known[word]
+        known = self._known(language)
+        return ((word.start(), word.end(), known[word[0]]) for word in WORD.finditer(text))
 
     def term(self, word: str, language: str) -> str:
         """The term of one word that `WORD` found."""
-        word = normal(word)
-        if not word or (word[0] > "\u06ff" and is_unspaced(word)):
-            return word
-        if self._new_words is not None and word.isalpha():
-            self._new_words.append(word)
-        language = stemming_language(language)
-        if word.isascii():
-            return self._stem(word, language)
-        language = next((code for first, last, code in _SCRIPT_STEMMERS if first <= word[0] <= last), language)
-        if language == ENGLISH:
-            return self._stem(_without_accents(word), language)
-        # The other stemmers read accents, so these go last.
-        return _without_accents(self._stem(word, language))
+        return self._known(language).of_word(normal(word))
 
     def forget(self) -> None:
-        self._chunks.clear()
+        self._languages.clear()
 
-    def _stem(self, word: str, language: str) -> str:
-        if language not in self._stemmers:
-            self._stemmers[language] = Stemmer(language, 0)
-        return str(self._stemmers[language].stemWord(word)) or word
+    def _known(self, language: str) -> "_Terms":
+        language = stemming_language(language)
+        if language not in self._languages:
+            self._languages[language] = _Terms(language, self._new_words)
+        return self._languages[language]
 
 
-class _Chunks(dict[str, str]):
-    """The terms of runs of text between spaces."""
+class _Terms(dict[str, str]):
+    """The terms of chunks, which are the runs of text between spaces, in the pages of one language."""
 
-    def __init__(self, analyzer: Analyzer, language: str) -> None:
-        self._term = analyzer.term
-        self._language = language
+    def __init__(self, language: str, new_words: list[str] | None) -> None:
+        self._is_english = language == ENGLISH
+        self._new_words = new_words
+        self._stem = _stemmer(language)
+        self._script_stems = [(first, last, _stemmer(code)) for first, last, code in _SCRIPT_LANGUAGES]
 
     def __missing__(self, chunk: str) -> str:
-        words = [chunk] if chunk.isascii() and chunk.isalnum() else WORD.findall(chunk)
-        if words == [chunk]:
-            terms = self._term(chunk, self._language)
+        if chunk.isascii() and chunk.isalnum():
+            terms = self.of_word(chunk.lower()[:MAX_WORD])
+        elif (words := (_ASCII_WORD if chunk.isascii() else WORD).findall(chunk)) == [chunk]:
+            terms = self.of_word(normal(chunk))
         else:
             terms = " ".join(map(self.__getitem__, words))
         if len(chunk) <= MAX_CACHED_CHUNK:
             self[chunk] = terms
         return terms
+
+    def of_word(self, word: str) -> str:
+        if not word.isascii() and is_unspaced(word):
+            return word
+        if self._new_words is not None and word.isalpha():
+            self._new_words.append(word)
+        if word.isascii():
+            return self._stem(word) or word
+        stem = next((stem for first, last, stem in self._script_stems if first <= word[0] <= last), self._stem)
+        if stem is self._stem and self._is_english:
+            return stem(_without_accents(word)) or word
+        # The other stemmers read accents, so these go last.
+        return _without_accents(stem(word)) or word
+
+
+def _stemmer(language: str) -> Callable[[str], str]:
+    stem: Callable[[str], str] = Stemmer(language, 0).stemWord
+    return stem
 
 
 def _without_accents(word: str) -> str:

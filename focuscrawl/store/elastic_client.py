@@ -14,7 +14,7 @@ from focuscrawl.terminal import printable
 
 CONNECT_SECONDS = 5.0
 REQUEST_SECONDS = 60.0
-_CLIENT_LOGGERS = ("elastic_transport", "elasticsearch", "opensearch")
+_CLIENT_LOGGERS = ("elastic_transport", "elasticsearch", "opensearch", "opensearchpy")
 _HINTS = {
     401: "Check ELASTICSEARCH_API_KEY, or ELASTICSEARCH_USERNAME and ELASTICSEARCH_PASSWORD.",
     403: "These credentials lack a privilege.",

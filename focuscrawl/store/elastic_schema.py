@@ -6,13 +6,14 @@ from focuscrawl.parsing.urls import hostname_of
 from focuscrawl.records import Document
 from focuscrawl.store.analysis import Analyzer, stemming_language
 from focuscrawl.store.fields import item_fields
-from focuscrawl.store.text_index import FIELD_WEIGHTS, field_terms
+from focuscrawl.store.text_index import FIELD_WEIGHTS, PHRASE_BREAK, field_terms
 
 INDEX_PREFIX = "focuscrawl-"
 TEMPLATE_NAME = "focuscrawl"
 # Lucene refuses a term of over 32,766 bytes, and a character takes up to four.
 _KEYWORD = {"type": "keyword", "ignore_above": 2_048}
 _TEXT = {"type": "text"}
+_TERMS = {"type": "text", "analyzer": "whitespace"}
 MAPPINGS = {
     "dynamic": False,
     "_source": {"excludes": ["terms"]},
@@ -37,7 +38,8 @@ MAPPINGS = {
         # Prepared by us, so that a query finds the same pages here as in the embedded index.
         "terms": {
             "properties": {
-                **{name: {"type": "text", "analyzer": "whitespace"} for name in FIELD_WEIGHTS},
+                "weighted": _TERMS,
+                "human": _TERMS,
                 "stemmer": _KEYWORD,
                 "site": _KEYWORD,
                 "subtopic": _KEYWORD,
@@ -71,8 +73,14 @@ def key_from(text: str) -> int:
 def source_of(document: Document, notes: list[str], topic: str, folder_id: str, analyzer: Analyzer) -> dict[str, Any]:
     page = document.page
     labels = hostname_of(page.url).split(".")
+    fields = dict(zip(FIELD_WEIGHTS, field_terms(analyzer, document, notes), strict=True))
     terms = {
-        **dict(zip(FIELD_WEIGHTS, field_terms(analyzer, document, notes), strict=True)),
+        # One field, with each part repeated by its weight. The server's own boosts would count a word's
+        # rarity in each field apart, and rank a page's body above its key phrases.
+        "weighted": PHRASE_BREAK.join(
+            text for name, text in fields.items() if text for _ in range(FIELD_WEIGHTS[name])
+        ),
+        "human": fields["human"],
         "stemmer": stemming_language(page.language),
         "site": [".".join(labels[start:]) for start in range(len(labels))],
         "subtopic": document.subtopic.lower(),

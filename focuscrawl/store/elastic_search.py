@@ -5,16 +5,14 @@ from typing import Any
 from focuscrawl.errors import BadInput
 from focuscrawl.records import Document, Page
 from focuscrawl.store.analysis import LATIN_LANGUAGES
-from focuscrawl.store.elastic_client import ElasticClient
+from focuscrawl.store.elastic_client import ElasticClient, ElasticError
 from focuscrawl.store.elastic_schema import key_from
 from focuscrawl.store.query import Choice, Query
 from focuscrawl.store.search import HUMAN_BONUS, RELEVANCE_FLOOR, Found, stem_query
-from focuscrawl.store.text_index import FIELD_WEIGHTS
 from focuscrawl.store.times import read_moment
 
 RESULT_WINDOW = 10_000  # the server's default bound on paging
 _EXACT_COUNTS = 40_000  # the highest precision that the server offers
-_FIELDS = [f"terms.{name}^{weight}" for name, weight in FIELD_WEIGHTS.items()]
 _LEXICON_FIELDS = ("text", "title", "notes")
 
 Json = dict[str, Any]
@@ -30,17 +28,21 @@ class ElasticIndex:
     def find(self, query: Query, limit: int, offset: int) -> tuple[int, list[Found]]:
         if offset >= RESULT_WINDOW:
             raise BadInput(f"Elasticsearch pages through the first {RESULT_WINDOW:,} results only. Narrow the query.")
-        reply = self._client.search(
-            {
-                "query": self._query(query),
-                "from": offset,
-                "size": min(limit, RESULT_WINDOW - offset),
-                "sort": ["_score", "page_key"],
-                # Several folders may hold one page. It is shown and counted once.
-                "collapse": {"field": "page_key"},
-                "aggs": {"pages": {"cardinality": {"field": "page_key", "precision_threshold": _EXACT_COUNTS}}},
-            }
-        )
+        body = {
+            "query": self._query(query),
+            "from": offset,
+            "size": min(limit, RESULT_WINDOW - offset),
+            "sort": ["_score", "page_key"],
+            # Several folders may hold one page. It is shown and counted once.
+            "collapse": {"field": "page_key"},
+            "aggs": {"pages": {"cardinality": {"field": "page_key", "precision_threshold": _EXACT_COUNTS}}},
+        }
+        try:
+            reply = self._client.search(body)
+        except ElasticError as error:
+            if "too_many_" in str(error) and "clauses" in str(error):
+                raise BadInput("The query has too many words for this Elasticsearch server.") from None
+            raise
         return reply["aggregations"]["pages"]["value"], [_found(hit) for hit in reply["hits"]["hits"]]
 
     def count(self, word: str, at_most: int) -> int:
@@ -59,10 +61,12 @@ class ElasticIndex:
         for stemmed, languages in stem_query(query, self._languages).items():
             form: Json = {"filter": {"terms": {"terms.stemmer": languages}}}
             if stemmed.excluded:
-                form["must_not"] = _any_of(stemmed.excluded, _FIELDS)
+                form["must_not"] = _any_of(stemmed.excluded, "terms.weighted")
             if stemmed.required:
-                form["must"] = _by_relevance([_any_of(choice, _FIELDS) for choice in stemmed.required], RELEVANCE_FLOOR)
-                in_notes = [_any_of(choice, ["terms.human"]) for choice in stemmed.required]
+                form["must"] = _by_relevance(
+                    [_any_of(choice, "terms.weighted") for choice in stemmed.required], RELEVANCE_FLOOR
+                )
+                in_notes = [_any_of(choice, "terms.human") for choice in stemmed.required]
                 form["should"] = {"constant_score": {"filter": {"bool": {"filter": in_notes}}, "boost": HUMAN_BONUS}}
             else:
                 form["must"] = _by_relevance([{"match_all": {}}], 0)
@@ -77,9 +81,8 @@ class ElasticIndex:
         return {"bool": {"should": forms, "minimum_should_match": 1, "filter": wanted, "must_not": unwanted}}
 
 
-def _any_of(choice: Choice, fields: list[str]) -> Json:
-    phrases = [{"query": " ".join(phrase), "type": "phrase", "fields": fields, "tie_breaker": 0.3} for phrase in choice]
-    return {"bool": {"should": [{"multi_match": phrase} for phrase in phrases]}}
+def _any_of(choice: Choice, field: str) -> Json:
+    return {"bool": {"should": [{"match_phrase": {field: " ".join(phrase)}} for phrase in choice]}}
 
 
 def _by_relevance(required: list[Json], floor: float) -> Json:

@@ -14,8 +14,8 @@ from focuscrawl.records import Document
 from focuscrawl.store.analysis import Analyzer
 
 # In the order of the FTS table's columns.
-FIELD_WEIGHTS = {"human": 20.0, "title": 8.0, "keywords": 5.0, "headings": 2.0, "text": 1.0}
-_PHRASE_BREAK = " # "  # a term that no query holds, so a phrase cannot run from one note into the next
+FIELD_WEIGHTS = {"human": 20, "title": 8, "keywords": 5, "headings": 2, "text": 1}
+PHRASE_BREAK = " # "  # a term that no query holds, so a phrase cannot run from one note into the next
 _COLUMNS = ", ".join(FIELD_WEIGHTS)
 SCHEMA = f"""
 CREATE TABLE IF NOT EXISTS searchable (
@@ -41,7 +41,7 @@ def field_terms(analyzer: Analyzer, document: Document, notes: Sequence[str]) ->
     """The terms of each field of `FIELD_WEIGHTS`."""
     page = document.page
     fields = (notes, [page.title], document.keywords, [page.headings, page.meta], [page.text])
-    return tuple(_PHRASE_BREAK.join(analyzer.terms(text, page.language) for text in texts) for texts in fields)
+    return tuple(PHRASE_BREAK.join(analyzer.terms(text, page.language) for text in texts) for texts in fields)
 
 
 class TextIndex:
@@ -52,7 +52,12 @@ class TextIndex:
         self._new_words: list[str] = []
         self._analyzer = Analyzer(self._new_words)
         self._last_added: tuple[int, int] | None = None
+        is_new = not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'lexicon'").fetchone()
         db.ensure(SCHEMA)
+        if is_new:
+            # Every commit adds a segment. Merging more of them at a time copies each term half as often.
+            for table in ("search_terms", "search_words"):
+                db.execute(f"INSERT INTO {table} ({table}, rank) VALUES ('automerge', 12), ('crisismerge', 48)")
 
     def add(self, document: Document, notes: Sequence[str]) -> None:
         self._notice_rollback()
