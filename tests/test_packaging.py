@@ -117,7 +117,7 @@ def test_every_library_that_the_package_imports_is_declared_with_a_lower_bound()
 
 
 def _normalised(requirement):
-    return re.match(r"[\w.-]+", requirement)[0].lower().replace("_", "-")
+    return re.match(r"[\w.-]+", requirement)[0].lower().replace("_", "-").replace(".", "-")
 
 
 def test_the_set_up_script_installs_once_for_each_change(source):

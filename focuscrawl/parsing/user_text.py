@@ -67,8 +67,7 @@ def decode(data: bytes, subject: str) -> str:
             raise BadInput(f"{subject} is {kind}. Save it as plain text, in UTF-8.")
     encoding = _unicode_encoding(data)
     if not encoding and b"\0" not in data:
-        # A few accents give detection little to go on. Other scripts come in runs.
-        data, guess = to_utf8(data, "" if re.search(rb"[\x80-\xff]{4}", data) else "charset=windows-1252")
+        data, guess = _from_legacy_encoding(data)
         logger.warning("%s is not valid UTF-8 and is read as %s. If that is wrong, save it as UTF-8.", subject, guess)
     text = data.decode(encoding or "utf-8", errors="replace").rstrip("\x1a\0")
     if "\0" in text:
@@ -90,3 +89,10 @@ def _unicode_encoding(data: bytes) -> str | None:
     except UnicodeDecodeError:
         return None
     return "utf-8"
+
+
+def _from_legacy_encoding(data: bytes) -> tuple[bytes, str]:
+    """Detection is made for whole pages. In a line or two it takes hiragana for Cyrillic, and accents say little."""
+    if re.search(rb"(\x82[\x9f-\xf1]){3}", data):
+        return data.decode("cp932", errors="replace").encode(), "Shift_JIS"
+    return to_utf8(data, "" if re.search(rb"[\x80-\xff]{4}", data) else "charset=windows-1252")

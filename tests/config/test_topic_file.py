@@ -133,6 +133,7 @@ def test_a_missing_file_is_not_free_words(topic):
         ("Обжиг глины в дровяной печи и роспись керамики", "cp1251"),
         ("中国古代陶瓷的烧制技术与发展历史", "gbk"),
         ("日本のやきものの歴史と、そのつくりかたについて", "shift_jis"),
+        ("やきものの歴史と釉薬のつくりかた", "shift_jis"),
     ],
 )
 @pytest.mark.parametrize("line_end", ["\r\n", "\r"])
