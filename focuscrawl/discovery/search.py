@@ -42,7 +42,7 @@ class SearchConfig:
     searxng_url: str = field(default="", repr=False)
     use_mediawiki: bool = True
     ca_certs: str = ""
-    timeout: float = 16.0  # seconds for a reply, divided among the engines so that no network is soon noticed
+    timeout: float = 12.0  # seconds for a reply, divided among the engines so that no network is soon noticed
 
     @classmethod
     def from_settings(cls, get: Callable[[str], str | None], user_agent: str) -> Self:
