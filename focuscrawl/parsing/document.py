@@ -32,8 +32,9 @@ _HTML_START = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 _XML_START = re.compile(
-    _PROLOGUE + rb"(?:<!doctype[^>]*>\s*)?<(?:rss|feed|rdf:rdf|urlset|sitemapindex|svg)[\s>]", re.IGNORECASE | re.DOTALL
+    _PROLOGUE + rb"(?:<!doctype[^>]*>\s*)?<(?:rss|feed|rdf:rdf|urlset|sitemapindex)[\s>]", re.IGNORECASE | re.DOTALL
 )
+_EMPTY_ELEMENT = re.compile(rb"<(script|title|textarea|style|iframe|a)(\s[^<>]*)?/>")
 _HTML_TYPES = frozenset({"text/html", "application/xhtml+xml"})
 _TEXT_TYPES = frozenset({"text/plain", "text/markdown", "text/x-markdown", "text/x-rst"})
 _VAGUE_TYPES = frozenset({"", "application/octet-stream", "binary/octet-stream", "application/unknown", "*/*"})
@@ -68,6 +69,8 @@ def _parse_text_or_html(url: str, body: bytes, content_type: str, limits: Limits
     start = text[:_SNIFFED]
     if _XML_START.match(start):
         raise Unreadable("XML that is no page", Outcome.UNSUPPORTED)
+    if "xml" in media_type:  # to an HTML parser, `<script/>` would swallow the rest
+        text = _EMPTY_ELEMENT.sub(rb"<\1\2></\1>", text)
     if media_type in _HTML_TYPES or _HTML_START.match(start):
         return parse_html(url, text, encoding, limits)
     if media_type in _VAGUE_TYPES and start.lstrip().startswith(b"<") and not start.startswith(b"<?xml"):

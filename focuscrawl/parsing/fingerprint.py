@@ -17,7 +17,7 @@ MIN_HASHES = 20
 SHINGLE_BUCKETS = 256
 NUMBER_BUCKETS = 64
 _BAND_BYTES = 16  # four hashes
-_LAYOUT = struct.Struct(f"<BIQ16s{MIN_HASHES * 4}s{SHINGLE_BUCKETS}s{NUMBER_BUCKETS}s")
+_LAYOUT = struct.Struct(f"<BI8sQ32s{MIN_HASHES * 4}s{SHINGLE_BUCKETS}s{NUMBER_BUCKETS}s")
 _SHORT = 40  # shingles; below this only the very same words and numbers match
 _CHANGED_NUMBERS = 8  # enough for a date, a time and a counter
 
@@ -25,8 +25,9 @@ _CHANGED_NUMBERS = 8  # enough for a date, a time and a counter
 class Sketch(NamedTuple):
     format: int
     shingles: int
+    digest: bytes  # of all the words and numbers
     name_numbers: int  # a hash of the numbers in the name
-    name_words: bytes  # one bit for each word of the name that the text also has
+    name_words: bytes  # three bits for each word of the name that the text also has
     min_hashes: bytes
     shingle_tally: bytes  # counts modulo 256
     number_tally: bytes
@@ -61,7 +62,7 @@ def is_near(first: bytes, second: bytes) -> bool:
         return False
     size = min(one.shingles, other.shingles)
     if size < _SHORT:
-        return one.shingle_tally == other.shingle_tally and one.number_tally == other.number_tally
+        return one.digest == other.digest
     added = abs(one.shingles - other.shingles)
     if added > min(size / 8, 40 + size / 50):
         return False
@@ -77,12 +78,14 @@ def similarity(first: bytes, second: bytes) -> float:
     one, other = _unpack(first), _unpack(second)
     if not one or not other:
         return 0.0
+    if one.digest == other.digest:
+        return 1.0
     differing = sum(_surplus(one.shingle_tally, other.shingle_tally))
     if differing > SHINGLE_BUCKETS / 4:  # differences begin to cancel in the buckets
         same = sum(one.min_hashes[at : at + 4] == other.min_hashes[at : at + 4] for at in range(0, MIN_HASHES * 4, 4))
         ceiling = 1 - differing / (one.shingles + other.shingles)
         return max(0.0, min(same / MIN_HASHES, ceiling))
-    differing += sum(_surplus(one.number_tally, other.number_tally))
+    differing = max(differing + sum(_surplus(one.number_tally, other.number_tally)), 1)
     total = one.shingles + other.shingles
     return max(0.0, (total - differing) / (total + differing))
 

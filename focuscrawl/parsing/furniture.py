@@ -10,9 +10,10 @@ class Label(Enum):
     MAIN = "the page's main region"
     BODY = "the body of an article"
     MENU = "navigation, by its tag or role"
-    CHROME = "header, footer, side bar or menu"
+    CHROME = "header, footer or menu"
+    SIDEBAR = "beside the content, or an inset within it"
     HIDDEN = "not shown"
-    ASIDE = "sharing, advertising, sign-up and the like"
+    PROMOTION = "sharing, advertising, sign-up and the like"
     COMMENTS = "readers' comments"
     TRIMMING = "bylines, captions, teasers: left out of an article, but content on other pages"
 
@@ -20,11 +21,11 @@ class Label(Enum):
 _BY_TAG = {
     "main": Label.MAIN,
     "nav": Label.MENU,
-    "aside": Label.CHROME,
+    "aside": Label.SIDEBAR,
     "footer": Label.CHROME,
     "header": Label.CHROME,
     "dialog": Label.HIDDEN,
-    "button": Label.ASIDE,
+    "button": Label.PROMOTION,
     "figcaption": Label.TRIMMING,
     "form": Label.TRIMMING,
 }
@@ -44,9 +45,10 @@ _BY_NAME = (
     (Label.HIDDEN, _any_of("sr-only visually-?hidden screen-reader(-text)? skip-?(link|to|nav) modal popup")),
     (Label.COMMENTS, _any_of("comments? comment(list|form|area) disqus respond")),
     (
-        Label.ASIDE,
+        Label.PROMOTION,
         _any_of(
-            """share sharing share(bar|daddy|box|this|tools) social ads? advert(s|isements?|ising)? adsense dfp sponsored
+            """share sharing share(bar|daddy|box|this|tools) social(?!-(?:media-)?embed)
+            ads? advert(s|isements?|ising)? adsense dfp sponsored
             promos? newsletters? subscribe subscription sign-?up cookies?-(banner|notice|bar|consent|law) consent gdpr
             outbrain taboola editsection related related(posts|links) recommended recommendations"""
         ),
@@ -55,10 +57,11 @@ _BY_NAME = (
         Label.CHROME,
         _any_of(
             """(top|main|side|sub|doc|site)?nav nav(bar|box|igation|header|footer|links) (top|main|sub)?menus? menubar
-            (sphinx)?sidebar side-bar footer masthead breadcrumbs? toolbar topbar pagination pager copyright
+            sphinxsidebar footer masthead breadcrumbs? toolbar topbar pagination pager copyright
             (site|global|top)-header ^header$ ^banner$"""
         ),
     ),
+    (Label.SIDEBAR, _any_of("sidebar side-bar")),
     (
         Label.TRIMMING,
         _any_of(
@@ -69,8 +72,8 @@ _BY_NAME = (
     ),
 )
 _BODY_NAME = _any_of("(article|entry|post|story)-*(body|content|text)$")
-# Names that tell an element's state or subject, not its job: `has-sidebar`, `tag-advertising`.
-_INCIDENTAL = re.compile(r"(?:^|-)(?:has|with|without|no|not|is)-|^(?:tag|category|topic|module|type|format)-")
+# Names that tell an element's state or subject, not its job: `has-sidebar`, `tag-advertising`, `md:hidden`.
+_INCIDENTAL = re.compile(r"(?:^|-)(?:has|with|without|no|not|is)-|^(?:tag|category|topic|module|type|format)-|[:\[]")
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|_")
 _NOT_DISPLAYED = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _MAX_NAMES = 400  # characters
@@ -79,8 +82,12 @@ _MAX_NAMES = 400  # characters
 def label_of(tag: str, attributes: Mapping[str, str | None]) -> Label | None:
     if not attributes:
         return _BY_TAG.get(tag)
-    if "hidden" in attributes or ("style" in attributes and _NOT_DISPLAYED.search(attributes["style"] or "")):
+    if attributes.get("hidden", "until-found") != "until-found" or (
+        "style" in attributes and _NOT_DISPLAYED.search(attributes["style"] or "")
+    ):
         return Label.HIDDEN
+    if tag == "aside" and "footnote" in (attributes.get("class") or ""):
+        return None
     if attributes.get("itemprop") == "articleBody":
         return Label.BODY
     label = _BY_ROLE.get(attributes.get("role") or "") or _BY_TAG.get(tag)
@@ -96,9 +103,11 @@ def label_of(tag: str, attributes: Mapping[str, str | None]) -> Label | None:
 @lru_cache(maxsize=4096)
 def _label_of_names(names: str) -> Label | None:
     kept = [name for name in _WORD_BREAK.sub("-", names).lower().split() if not _INCIDENTAL.search(name)]
+    if any(map(_BODY_NAME.fullmatch, kept)):
+        return Label.BODY
     for label, pattern in _BY_NAME:
         if any(map(pattern.search, kept)):
             return label
-    if "hidden" in kept:
+    if "hidden" in kept and ":" not in names:  # `hidden md:block` shows on a wide screen
         return Label.HIDDEN
     return Label.BODY if any(map(_BODY_NAME.search, kept)) else None

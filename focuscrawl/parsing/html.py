@@ -7,9 +7,10 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from focuscrawl.limits import Limits
 from focuscrawl.parsing.directives import AGENT, apply_directives
+from focuscrawl.parsing.furniture import Label
 from focuscrawl.parsing.layout import CELLS, HEADINGS, Anchor, Layout, Line, lay_out, tidy
 from focuscrawl.parsing.links import LinkList, words_around
-from focuscrawl.parsing.main_text import main_lines
+from focuscrawl.parsing.main_text import Content, find_content
 from focuscrawl.parsing.nesting import flatten_deep_nesting
 from focuscrawl.parsing.not_found import says_not_found
 from focuscrawl.parsing.urls import absolute
@@ -20,10 +21,14 @@ _MAX_META = 2000
 _LITTLE_TEXT = 200
 _OUTSIDE_THE_TEXT = "title, meta, base[href], link[rel~=canonical i], frame, iframe, noscript, noframes, script, input"
 _LIST_ITEMS = frozenset({"li", "dt", "dd", *CELLS})
-_REFRESH = re.compile(r"\s*([\d.]+)\s*[;,\s]\s*(?:url\s*=\s*)?(?:'([^']*)|\"([^\"]*)|(.+))", re.IGNORECASE | re.DOTALL)
-_ARTICLE_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"(?:\w*Article|BlogPosting)"')
+_REFRESH = re.compile(r"\s*+([\d.]++)[;,\s]++(?:url\s*=\s*)?(?:'([^']*)|\"([^\"]*)|(.+))", re.IGNORECASE | re.DOTALL)
+_SCHEMA_TYPE = re.compile(r'"@type"\s*+:[\s\[]*+"(\w+)"')
+_MOUNT_POINTS = "#root, #app, #__next, #__nuxt, #___gatsby, #app-root, app-root, [ng-app], [data-reactroot]"
 _WEAK_REL = re.compile("nofollow|ugc|sponsored", re.IGNORECASE)
-_ASKS_FOR_SCRIPTS = re.compile(r"javascript|\bloading\b", re.IGNORECASE)
+_ASKS_FOR_SCRIPTS = re.compile(
+    r"(?:enable|requires?|needs?|turn on) javascript|javascript is (?:required|disabled)|^loading\W*$",
+    re.IGNORECASE | re.MULTILINE,
+)
 
 
 def parse_html(url: str, markup: bytes, encoding: str, limits: Limits) -> Page:
@@ -31,26 +36,28 @@ def parse_html(url: str, markup: bytes, encoding: str, limits: Limits) -> Page:
     markup = flatten_deep_nesting(markup)
     tree = LexborHTMLParser(markup, scripting=True)
     head = _Head(tree)
-    layout, keep = _content(tree, head)
-    lines = list(compress(layout.lines, keep))
+    layout, (keep, is_text) = _content(tree, head)
+    lines = [line for line in compress(layout.lines, is_text) if line.text]
     base = (absolute(head.base, url) if head.base else None) or url
     page = Page(
         url,
         text=_joined(lines),
         headings="\n".join(line.text for line in lines if line.box.tag in HEADINGS),
         meta=tidy(" ".join(filter(None, (head.description, head.meta.get("keywords")))))[:_MAX_META],
-        emphasis=tidy(" ".join(text for line, text in layout.emphasis if line < len(keep) and keep[line])),
+        emphasis=tidy(" ".join(text for line, text in layout.emphasis if line < len(keep) and is_text[line])),
         language=head.language,
         canonical_url=(absolute(head.canonical, base) if head.canonical else None) or "",
         has_password_form=head.has_password_form,
     )
-    heading = next((line.text for line in layout.lines if line.box.tag == "h1"), "")
+    heading = next((line.text for line in layout.lines if line.box.tag == "h1" and line.text), "")
     page.title = (tidy(head.title or "") or tidy(head.meta.get("og:title", "")) or tidy(heading))[:_MAX_TITLE]
     links = _links(layout, keep, head, LinkList(base, limits.max_links_per_page, encoding))
     _follow_refresh(page, head, base, links)
     page.links, page.links_over_limit = links.links, links.over_limit
     page.says_not_found = says_not_found(page)
-    page.empty_shell = head.has_scripts and _is_shell(page)
+    page.empty_shell = head.has_scripts and _is_shell(page, head, tree)
+    if not page.text and not page.empty_shell and not page.refresh_url:  # furniture is all there is
+        page.text = _joined([line for line in layout.lines if line.text and line.box.label is not Label.HIDDEN])
     apply_directives(page, head.directives)
     return page
 
@@ -67,23 +74,21 @@ class _Head:
         self.frames: list[tuple[str, str]] = []
         self.fallbacks: list[str] = []  # markup for browsers without scripts or frames
         self.fallback_refresh = ""
-        self.has_scripts = self.has_password_form = self.is_article = False
+        self.has_scripts = self.has_password_form = self.is_article = self.is_discussion = False
         for node in tree.css(_OUTSIDE_THE_TEXT):
             self._read(node)
         declared = tree.root.attributes if tree.root else {}
         self.language = declared.get("lang") or declared.get("xml:lang") or self.meta.get("content-language", "")
         self.description = self.meta.get("description") or self.meta.get("og:description")
         self.is_article |= self.meta.get("og:type", "").lower() == "article"
+        self.is_article &= not self.is_discussion
 
     def _read(self, node: LexborNode) -> None:
         tag, attributes = node.tag, node.attributes
         if tag == "meta":
             self._read_meta(attributes)
         elif tag == "script":
-            if "ld+json" not in (attributes.get("type") or ""):
-                self.has_scripts = True
-            elif not self.is_article:
-                self.is_article = _ARTICLE_TYPE.search(node.text()) is not None
+            self._read_script(node)
         elif tag == "input":
             self.has_password_form |= (attributes.get("type") or "").lower() == "password"
         elif tag == "title" and self.title is None and node.parent and node.parent.tag not in ("svg", "symbol", "g"):
@@ -97,6 +102,14 @@ class _Head:
         elif tag in ("noscript", "noframes"):
             self.fallbacks.append(node.text())
 
+    def _read_script(self, node: LexborNode) -> None:
+        if "ld+json" in (node.attributes.get("type") or ""):
+            types = set(_SCHEMA_TYPE.findall(node.text()))
+            self.is_article |= any(name.endswith(("Article", "BlogPosting")) for name in types)
+            self.is_discussion |= bool(types & {"DiscussionForumPosting", "QAPage"})
+        else:
+            self.has_scripts = True
+
     def _read_meta(self, attributes: dict[str, str | None]) -> None:
         name = attributes.get("name") or attributes.get("property") or attributes.get("http-equiv") or ""
         name, content = name.strip().lower(), attributes.get("content") or ""
@@ -105,24 +118,26 @@ class _Head:
         self.meta.setdefault(name, content)
 
 
-def _content(tree: LexborHTMLParser, head: _Head) -> tuple[Layout, list[bool]]:
-    """The page's lines and anchors, and which lines are main text."""
+def _content(tree: LexborHTMLParser, head: _Head) -> tuple[Layout, Content]:
     layout = lay_out(tree.body) if tree.body else Layout()
-    keep = main_lines(layout, head.is_article)
-    if tree.body and not any(keep) and layout.anchors:  # a page that is nothing but a menu
+    content = find_content(layout, head.is_article)
+    if (
+        tree.body and layout.anchors and not any(line.text for line in layout.lines)
+    ):  # a page that is nothing but a menu
         layout = lay_out(tree.body, skim_menus=False)
-        keep = main_lines(layout, head.is_article)
+        content = find_content(layout, head.is_article)
     if not head.fallbacks:
-        return layout, keep
+        return layout, content
     # Some forums and most framesets have all their text in the fallback; elsewhere it is a plea to turn scripts on.
     spare_tree = LexborHTMLParser(flatten_deep_nesting("<p>".join(head.fallbacks).encode()))
     head.fallback_refresh = _Head(spare_tree).meta.get("refresh", "")
     spare = lay_out(spare_tree.body) if spare_tree.body else Layout()
-    shown = sum(len(line.text) for line in compress(layout.lines, keep))
-    if shown < _LITTLE_TEXT and (not tree.body or sum(len(line.text) for line in spare.lines) > 2 * _LITTLE_TEXT):
-        layout, spare, keep = spare, layout, main_lines(spare, head.is_article)
+    shown = sum(len(line.text) for line in compress(layout.lines, content.is_text))
+    offered = sum(len(line.text) for line in spare.lines if "javascript" not in line.text.lower())
+    if shown < _LITTLE_TEXT and offered > (2 * _LITTLE_TEXT if shown else _LITTLE_TEXT / 2 if tree.body else 0):
+        layout, spare, content = spare, layout, find_content(spare, head.is_article)
     layout.anchors += [Anchor(anchor.href, anchor.text, anchor.rel) for anchor in spare.anchors]
-    return layout, keep
+    return layout, content
 
 
 def _joined(lines: list[Line]) -> str:
@@ -189,10 +204,16 @@ def _follow_refresh(page: Page, head: _Head, base: str, links: LinkList) -> None
         links.add(target, "", "", Place.NAVIGATION)
 
 
-def _is_shell(page: Page) -> bool:
-    """Whether next to nothing is there but what scripts would fill in."""
-    if page.refresh_url or page.has_password_form or len(page.text) > _LITTLE_TEXT:
+def _is_shell(page: Page, head: _Head, tree: LexborHTMLParser) -> bool:
+    """Whether next to nothing is there, and there are signs that scripts would fill it in."""
+    if page.refresh_url or page.has_password_form or len(page.text) > _LITTLE_TEXT / 2:
         return False
-    if any(link.place is not Place.NAVIGATION for link in page.links):
+    if any(link.place not in (Place.NAVIGATION, Place.FRAME) for link in page.links):
         return False
-    return len(page.text) < 20 or (len(page.text) < 100 and _ASKS_FOR_SCRIPTS.search(page.text) is not None)
+    if not page.text:
+        return not any(link.place is Place.FRAME for link in page.links)
+    mount_point = tree.css_first(_MOUNT_POINTS)
+    if mount_point is not None and not mount_point.text().strip():
+        return True
+    pleads = any("javascript" in fallback.lower() for fallback in head.fallbacks) and len(page.text) < 30
+    return pleads or _ASKS_FOR_SCRIPTS.search(page.text) is not None

@@ -13,11 +13,12 @@ HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 CELLS = frozenset({"td", "th"})
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Box:
     """A block element. It holds the lines from `start` up to `end`."""
 
     tag: str
+    classes: str
     label: Label | None
     parent: "Box | None"
     start: int
@@ -26,7 +27,7 @@ class Box:
 
 @dataclass(slots=True)
 class Line:
-    """A paragraph, heading, list item or cell: the text between two block boundaries."""
+    """A paragraph, heading, list item or cell: the text between two block boundaries. Empty for a picture link."""
 
     text: str
     linked: int  # characters inside links
@@ -51,13 +52,15 @@ class Layout:
 
 
 class _Kind(Enum):
-    TEXT, UNSEEN, INLINE, BLOCK, BREAK, LINK, EMPHASIS, AREA = range(8)
+    TEXT, UNSEEN, INLINE, BLOCK, BREAK, LINK, EMPHASIS, AREA, SPAN, GAP = range(10)
 
 
 _TAGS = {
     _Kind.TEXT: "-text",
-    _Kind.UNSEEN: """-comment script style template noscript noframes noembed iframe svg head title select datalist
-        textarea audio video canvas img input meta link rt rp annotation""",
+    _Kind.UNSEEN: """-comment script style template noscript noframes noembed head title datalist meta link
+        rt rp annotation""",
+    _Kind.GAP: "iframe svg select textarea audio video canvas img input",
+    _Kind.SPAN: "span",
     _Kind.BLOCK: """address article aside blockquote body button caption center dd details dialog dir div dl dt fieldset
         figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li listing main menu nav ol p plaintext
         pre section summary table td th tr ul xmp""",
@@ -70,6 +73,8 @@ _KINDS = {tag: kind for kind, tags in _TAGS.items() for tag in tags.split()}
 _PREFORMATTED = frozenset({"pre", "listing", "plaintext", "xmp"})
 _BREAK = "\0"  # the HTML parser leaves none in the text
 _CONTROLS = re.compile("[\x01-\x08\x0e-\x1b\x7f-\x9f\xad\u200b\ufeff]")
+_NOT_IN_LINE = (Label.HIDDEN, Label.PROMOTION)
+_SECTIONS = frozenset({"article", "section", "main", "blockquote"})
 _PERMALINKS = frozenset("¶#§🔗")
 
 
@@ -89,18 +94,21 @@ def tidy(text: str) -> str:
 class _Walk:
     def __init__(self, skim_menus: bool) -> None:
         self.skim_menus = skim_menus
-        self.box = Box("", None, None, 0)
+        self.box = Box("", "", None, None, 0)
         self.layout = Layout(boxes=[self.box])
         self.pieces: list[str] = []  # of the line being read
         self.linked = 0
+        self.has_link = False
         self.measured = (0, 0)  # a number of pieces, and their length
         self.link: Anchor | None = None
         self.link_start = 0  # in `pieces`
         self.preformatted = 0
 
-    def run(self, root: LexborNode) -> Layout:  # noqa: C901 - the hot loop: a call for each node would double its cost
+    def run(self, root: LexborNode) -> Layout:
+        """The hot loop. It is written out, as a call for each node would double its cost."""
         pieces, kind_of = self.pieces, _KINDS.get
-        text, inline, block, link, emphasis = _Kind.TEXT, _Kind.INLINE, _Kind.BLOCK, _Kind.LINK, _Kind.EMPHASIS
+        text, inline, span, block = _Kind.TEXT, _Kind.INLINE, _Kind.SPAN, _Kind.BLOCK
+        link, emphasis = _Kind.LINK, _Kind.EMPHASIS
         above: list[tuple[Any, _Kind]] = []  # a stack, as nesting has no bound
         node: Any = root.first_child
         while True:
@@ -110,7 +118,8 @@ class _Walk:
                 if kind is text:
                     pieces.append(node.text_content)
                 elif (
-                    (kind is inline and self._shows(node))
+                    kind is inline
+                    or (kind is span and self._shows(node))
                     or (kind is block and self._open_box(node, tag))
                     or (kind is link and self._open_link(node))
                     or (kind is emphasis and self._note_emphasis(node))
@@ -120,6 +129,8 @@ class _Walk:
                     continue
                 elif kind is _Kind.BREAK:
                     pieces.append(_BREAK)
+                elif kind is _Kind.GAP:
+                    pieces.append(" ")
                 elif kind is _Kind.AREA:
                     self._skim([node])
                 node = node.next
@@ -138,7 +149,7 @@ class _Walk:
     def _shows(self, node: LexborNode) -> bool:
         """Whether an inline element is part of its line. Of one that is not, only the links are taken."""
         attributes = node.attributes
-        if attributes and label_of("span", attributes) in (Label.HIDDEN, Label.ASIDE) and _is_small(node):
+        if attributes and label_of("span", attributes) in _NOT_IN_LINE and _is_small(node):
             self._skim(node.css("a[href]"))
             return False
         return True
@@ -152,17 +163,27 @@ class _Walk:
     def _open_box(self, node: LexborNode, tag: str) -> bool:
         if self.pieces:
             self._end_line()
-        label = label_of(tag, node.attributes)
-        if label is Label.MENU and self.skim_menus:
+        attributes = node.attributes
+        label = label_of(tag, attributes)
+        if label is None:
+            pass
+        elif tag in ("header", "footer") and label is Label.CHROME and _is_in_section(self.box):
+            label = Label.TRIMMING
+        elif label is Label.MENU and self.skim_menus:
             # A menu that was never closed has swallowed the page.
             if node.css_first("main, article, h1, p + p") is None:
                 self._skim(node.css("a[href], area[href]"))
                 return False
             self.skim_menus = False  # looking again at each level of nested menus would be quadratic
-        self.box = Box(tag, label, self.box, len(self.layout.lines))
+        self.box = Box(tag, attributes.get("class") or "", label, self.box, len(self.layout.lines))
         self.layout.boxes.append(self.box)
         if tag in _PREFORMATTED:
             self.preformatted += 1
+            # Spare the walk over the many spans of highlighted code.
+            if self.preformatted == 1 and node.css_first("a[href], br, div, p, script, style") is None:
+                self.pieces.append(node.text())
+                self._close_box()
+                return False
         return True
 
     def _close_box(self) -> None:
@@ -176,8 +197,10 @@ class _Walk:
 
     def _open_link(self, node: LexborNode) -> bool:
         attributes = node.attributes
-        if "href" not in attributes or self.link:
+        if "href" not in attributes:
             return True
+        if self.link:  # links nest when a table comes between them
+            self._close_link(None)
         href = attributes["href"] or ""
         if href.startswith("#"):
             child = node.first_child
@@ -190,15 +213,18 @@ class _Walk:
         self.link = Anchor(href, "", attributes.get("rel") or "", len(self.layout.lines), length)
         return True
 
-    def _close_link(self, node: LexborNode) -> None:
+    def _close_link(self, node: LexborNode | None) -> None:
         link = self.link
         if link is None:
             return
         self._add_link_text(link)
         self.link = None
         if not link.href.startswith("#"):
-            link.text = link.text or _description(node)
+            link.text = link.text or (_description(node) if node else "")
             self.layout.anchors.append(link)
+            if link.line == len(self.layout.lines):
+                self.has_link = True
+                self.pieces.append("")
 
     def _add_link_text(self, link: Anchor) -> None:
         text = tidy("".join(self.pieces[self.link_start :]))
@@ -223,14 +249,19 @@ class _Walk:
             self.link_start = 0
         text = "".join(self.pieces)
         self.pieces.clear()
-        if not text.isspace():
-            if self.preformatted:
-                text = text.replace("\n", _BREAK)
+        if self.preformatted:
+            text = text.replace("\n", _BREAK)
+        if text.isspace():
+            text = ""
+        else:
             text = "\n".join(filter(None, map(tidy, text.split(_BREAK)))) if _BREAK in text else tidy(text)
-            if text:
-                self.layout.lines.append(Line(text, min(self.linked, len(text)), self.box))
-        self.linked = 0
-        self.measured = (0, 0)
+        if text or self.has_link:
+            self.layout.lines.append(Line(text, min(self.linked, len(text)), self.box))
+        self.linked, self.has_link, self.measured = 0, False, (0, 0)
+
+
+def _is_in_section(box: Box) -> bool:
+    return box.tag in _SECTIONS or (box.parent is not None and box.parent.tag in _SECTIONS)
 
 
 def _is_small(node: LexborNode) -> bool:

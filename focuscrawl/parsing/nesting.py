@@ -3,12 +3,12 @@
 import re
 
 _MAX_DEPTH = 512
-_FEW_TAGS = 6000  # cheap to parse however they nest, and most pages have fewer
+_FEW_TAGS = 20_000  # parsed within a second however they nest, and nearly all pages have fewer
 _TAG = re.compile(rb"<(/?)([a-zA-Z][^\s/<>]*+)[^<>]*+>")
 # Tags that never nest, that close one another, or that the text and links depend on.
 _LEFT_ALONE = b"""
     a area base body br caption col colgroup dd dt embed frame head hr html iframe img input li link meta noframes
-    noscript option p param script select source style svg table tbody td template textarea tfoot th thead title tr
+    noscript option p param script select source style svg tbody td template textarea tfoot th thead title tr
     track wbr
 """
 _UNCOUNTED = frozenset(_LEFT_ALONE.split())

@@ -20,6 +20,7 @@ _MAX_PACKINGS = 3
 _MAX_TITLE = 300  # characters
 _ROOT = re.compile(r"<(?:[\w.-]++:)?(?:urlset|sitemapindex|rss|feed|rdf)[\s>/]", re.IGNORECASE)
 _ENTRIES = frozenset({"url", "sitemap", "item", "entry"})
+_ATTACHMENTS = frozenset({"image", "video", "source"})  # with locations and titles of their own
 _DATES = frozenset({"lastmod", "updated", "pubdate", "published", "date"})
 _LINE = re.compile(r"[^\r\n]+")
 _SCHEME = re.compile(r"[a-z][a-z\d+.-]*:", re.IGNORECASE)
@@ -102,7 +103,7 @@ def _xml_entries(text: str, url: str) -> Iterator[_Entry]:
     entry: _Entry | None = None
     base, is_feed = url, False
     opened = ""  # the element that the text before an end tag must belong to
-    in_source = False  # Atom's copy of another feed's metadata
+    in_attachment = False
     for tag in tags_of(text):
         if not tag.closes and tag.name in ("rss", "feed", "rdf"):
             base, is_feed = _base_of(tag, base), True
@@ -110,10 +111,10 @@ def _xml_entries(text: str, url: str) -> Iterator[_Entry]:
             if entry:  # also when its end tag is missing
                 yield entry
             entry = None if tag.closes else _Entry(tag.name, tag.prefix, base=_base_of(tag, base) if is_feed else None)
-            in_source = False
-        elif tag.name == "source":
-            in_source = not tag.closes
-        elif entry and not in_source:
+            in_attachment = False
+        elif tag.name in _ATTACHMENTS:
+            in_attachment = not tag.closes
+        elif entry and not in_attachment:
             _read_field(entry, tag, is_leaf=opened == tag.name)
         opened = "" if tag.closes else tag.name
     if entry and entry.href:

@@ -67,6 +67,7 @@ def sketch_of(text: str, name: str) -> Sketch | None:
     return Sketch(
         FORMAT,
         len(shingles),
+        blake2b(tokens.astype("<u8").tobytes(), digest_size=8).digest(),
         *_name_marks(name, tokens),
         min_hashes.astype("<u4").tobytes(),
         _tally(shingles, SHINGLE_BUCKETS),
@@ -80,8 +81,8 @@ def _name_marks(name: str, text_tokens: _Hashes) -> tuple[int, bytes]:
     numbers = repr(sorted(set(tokens[numeric].tolist()))).encode()
     bits = 0
     for word in set(tokens.tolist()).intersection(text_tokens[:500].tolist()):
-        bits |= 1 << word % 128 | 1 << (word >> 32) % 128
-    return int.from_bytes(blake2b(numbers, digest_size=8).digest()), bits.to_bytes(16)
+        bits |= 1 << word % 256 | 1 << (word >> 24) % 256 | 1 << (word >> 48) % 256
+    return int.from_bytes(blake2b(numbers, digest_size=8).digest()), bits.to_bytes(32)
 
 
 def _tally(hashes: NDArray[np.uint32] | _Hashes, buckets: int) -> bytes:

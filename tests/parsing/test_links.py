@@ -1,0 +1,86 @@
+import pytest
+
+from focuscrawl.limits import Limits
+from focuscrawl.parsing.document import parse
+from focuscrawl.parsing.urls import absolute
+from focuscrawl.records import Place
+from tests.parsing.samples import FIRST, page_of, urls_of
+
+
+def test_bad_hrefs_do_not_cost_the_good_ones():
+    hrefs = ["a", "http://[oops/", " \n/b\t\n ", "#top", "javascript:x()", "mailto:a@b.test", "c\nd?x=1&copy=2"]
+    page = page_of("".join(f'<a href="{href}">link</a>' for href in hrefs))
+    assert urls_of(page) == ["http://pots.test/kilns/a", "http://pots.test/b", "http://pots.test/kilns/cd?x=1&copy=2"]
+
+
+@pytest.mark.parametrize("href", ["x", "?p=2", "", "./", "../x#y", "//b.test", "/x", "http:x", "x y", "\\x", "x;a:b"])
+def test_cached_resolution_agrees_with_a_browsers(href):
+    for url in ("http://a.test/d/one?q=/1", "http://a.test/d/two", "https://a.test/e/"):
+        page = parse(url, f'<a href="{href}">link</a>'.encode(), "text/html")
+        assert urls_of(page) == [absolute(href, url)]
+
+
+@pytest.mark.parametrize(
+    ("head", "url"),
+    [
+        ('<base target=x><base href="/shop/"><base href="/no/">', "http://pots.test/shop/a"),
+        ('<base href="//cdn.test">', "http://cdn.test/a"),
+        ('<base href="http://[">', "http://pots.test/kilns/a"),
+    ],
+)
+def test_base(head, url):
+    page = page_of(f"{head}<link rel=canonical href=a><a href=a>x</a>")
+    assert (urls_of(page), page.canonical_url) == ([url], url)
+
+
+def test_frames_and_their_fallback():
+    page = page_of(f"<frameset><frame src=/menu name=Menu><noframes><p>{FIRST} <a href=/plain>Go</a></noframes>")
+    assert {link.url: link.place for link in page.links} == {
+        "http://pots.test/plain": Place.TEXT,
+        "http://pots.test/menu": Place.FRAME,
+    }
+    assert FIRST in page.text
+
+
+def test_places_and_anchors():
+    page = page_of(
+        """<nav><a href=/nav>Home</a></nav><h2><a href=/heading>Ash</a></h2>
+        <p>Fire it <a href=/text rel="noopener NoFollow">very <b>slow</b>ly</a>.
+        <ul><li><a href=/list><img alt=Salt></a></ul>
+        <map><area href=/area alt=North></map><iframe src=/frame></iframe>
+        <noscript><a href=/plain>Plain</a></noscript>"""
+    )
+    assert [(link.anchor, link.place, link.nofollow) for link in page.links if link.anchor != "Salt"] == [
+        ("Home", Place.NAVIGATION, False),
+        ("Ash", Place.HEADING, False),
+        ("very slowly", Place.TEXT, True),
+        ("North", Place.NAVIGATION, False),
+        ("Plain", Place.NAVIGATION, False),
+        ("", Place.FRAME, False),
+    ]
+    assert [link.place for link in page.links if link.anchor == "Salt"] == [Place.LIST]
+
+
+def test_context_is_ten_words_each_side():
+    before, after = (" \n  ".join(f"{side}{number}" for number in range(30)) for side in "ba")
+    (link,) = page_of(f"<p>kiln {before} <a href=x>kiln</a> {after} kiln</p>").links
+    assert link.context.split() == before.split()[-10:] + after.split()[:10]
+
+
+def test_a_link_alone_in_its_cell_takes_its_neighbours_as_context():
+    (link,) = page_of("<table><tr><td><a href=x>Anagama</a><td>A tunnel kiln</table>").links
+    assert link.context == "A tunnel kiln"
+
+
+def test_one_link_for_each_key_with_the_best_evidence():
+    (link,) = page_of(f"<nav><a href=/x>More</a></nav><p>{FIRST} <a href='/x?utm_source=a#b'>Salt glaze</a>").links
+    assert (link.url, link.anchor, link.place) == ("http://pots.test/x", "Salt glaze", Place.TEXT)
+
+
+def test_links_within_an_unclosed_link_are_found():
+    assert len(page_of("<a href=/a>a<table><tr><td><a href=/b>b</a></table>").links) == 2
+
+
+def test_links_past_the_limit_are_counted():
+    page = page_of("".join(f"<a href=/{n}>x</a>" for n in range(30)), limits=Limits(max_links_per_page=20))
+    assert (len(page.links), page.links_over_limit) == (20, 10)

@@ -1,0 +1,23 @@
+import pytest
+
+from focuscrawl.parsing.words import has_unspaced, split_words
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("Wood-fired KILNS, no_2!", "wood fired kilns no 2"),
+        ("Ｇlaze ﬁring—Öfen «Печь»", "glaze firing öfen печь"),
+        ("Brenn\xadofen cafe\u0301 İzmir", "brennofen café izmir"),
+        ("Linux语音识别。窑", "linux 语音 音识 识别 窑"),
+        ("हिन्दी भाषा।", "हिन्दी भाषा"),
+        ("a\ud800b", "a b"),
+    ],
+)
+def test_split_words(text, words):
+    assert split_words(text) == words.split()
+
+
+def test_has_unspaced():
+    assert has_unspaced("a 音声")
+    assert not has_unspaced("Печь")
