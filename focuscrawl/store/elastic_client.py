@@ -14,6 +14,7 @@ from focuscrawl.terminal import printable
 
 CONNECT_SECONDS = 5.0
 REQUEST_SECONDS = 60.0
+_OLDEST_ELASTICSEARCH = 7
 _CLIENT_LOGGERS = ("elastic_transport", "elasticsearch", "opensearch", "opensearchpy")
 _HINTS = {
     401: "Check ELASTICSEARCH_API_KEY, or ELASTICSEARCH_USERNAME and ELASTICSEARCH_PASSWORD.",
@@ -35,8 +36,7 @@ class ElasticClient:
         """Asks the server what it is, so it may raise `ElasticError`, as may every method."""
         self.config = config
         self.index = index_name(topic_name)
-        self.is_opensearch = _is_opensearch(config)
-        self._client = _opensearch(config) if self.is_opensearch else _elasticsearch(config)
+        self._client = _elasticsearch(config) if _takes_elasticsearch_client(config) else _opensearch(config)
         for name in _CLIENT_LOGGERS:
             # They log every request, and a traceback for every failure, which we report once ourselves.
             logging.getLogger(name).setLevel(logging.CRITICAL)
@@ -131,7 +131,7 @@ def unreachable(error: BaseException) -> str:
     return f"cannot be reached: {str(error) or type(error).__name__}{hint}"
 
 
-def _is_opensearch(config: ElasticConfig) -> bool:
+def _takes_elasticsearch_client(config: ElasticConfig) -> bool:
     with urllib3.PoolManager(ssl_context=config.tls_context(), retries=False, timeout=CONNECT_SECONDS) as pool:
         try:
             reply = pool.request("GET", f"{config.url}/", headers=config.headers)
@@ -140,13 +140,16 @@ def _is_opensearch(config: ElasticConfig) -> bool:
     # A user with rights to the index alone is refused here, and the header still tells the two apart.
     if reply.status not in (200, 403):
         raise ElasticError(config, f"answered {reply.status}", reply.status)
-    if reply.headers.get("X-Elastic-Product") == "Elasticsearch":
-        return False
     try:
-        json.loads(reply.data)
+        version = str(_dig(json.loads(reply.data), "version", "number"))
     except ValueError:
         raise ElasticError(config, "answers like neither Elasticsearch nor OpenSearch") from None
-    return True
+    if reply.headers.get("X-Elastic-Product") != "Elasticsearch":
+        return False
+    from elasticsearch import __version__ as client_version
+
+    # Elasticsearch refuses its own client if that is of a later major version. The other one sends plain JSON.
+    return version.partition(".")[0] not in map(str, range(_OLDEST_ELASTICSEARCH, client_version[0]))
 
 
 def _elasticsearch(config: ElasticConfig) -> Any:

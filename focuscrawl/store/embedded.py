@@ -1,5 +1,6 @@
 """Searching the embedded index that `text_index` writes."""
 
+import json
 from collections.abc import Iterator
 from string import ascii_lowercase
 from typing import Any
@@ -10,10 +11,16 @@ from focuscrawl.store.query import Choice, Filter, Query
 from focuscrawl.store.search import HUMAN_BONUS, RELEVANCE_FLOOR, Found, Stemmed, stem_query
 from focuscrawl.store.text_index import FIELD_WEIGHTS
 
+# BM25 is the costly part. Of more matches than this, it is worked out for so many of the most relevant
+# pages, and for as many that match in title or key phrases. Others could hardly beat those.
+MAX_SCORED = 10_000
+_LISTED = "(SELECT value FROM json_each(?))"
 _MATCHING = "SELECT rowid FROM search_terms WHERE search_terms MATCH ?"
 _BM25 = f"-bm25(search_terms, {', '.join(map(str, FIELD_WEIGHTS.values()))})"
 _JOINED = "search_terms CROSS JOIN searchable ON id = search_terms.rowid WHERE search_terms MATCH ?"
 _LAST_CHARACTER = "\U0010ffff"
+
+_Ranked = tuple[float, int, int]  # score, id, key
 
 
 class EmbeddedIndex:
@@ -26,13 +33,16 @@ class EmbeddedIndex:
 
     def find(self, query: Query, limit: int, offset: int) -> tuple[int, list[Found]]:
         total = 0
-        ranked: list[tuple[float, int, int]] = []
+        ranked: list[_Ranked] = []
         for stemmed, languages in stem_query(query, self._languages).items():
             conditions, values = _conditions([Filter("language", tuple(languages)), *query.filters], query)
             if stemmed.excluded:
                 conditions += f" AND id NOT IN ({_MATCHING})"
                 values.append(_any_of(stemmed.excluded))
-            count, best = self._rank(stemmed, conditions, values, offset + limit)
+            if stemmed.required:
+                count, best = self._rank(_expression(stemmed), conditions, values, offset + limit)
+            else:
+                count, best = self._list(conditions, values, offset + limit)
             total += count
             ranked += best
         ranked.sort(key=lambda row: (-row[0], row[1]))
@@ -64,19 +74,34 @@ class EmbeddedIndex:
             if self._db.execute("SELECT 1 FROM lexicon WHERE term = ?", (other,)).fetchone():
                 yield other
 
-    def _rank(self, stemmed: Stemmed, conditions: str, values: list[Any], count: int) -> tuple[int, list[Any]]:
-        """How many pages match, and the score, id and key of the best `count`."""
-        if stemmed.required:
-            source, values = f"{_JOINED} AND {conditions}", [_expression(stemmed), *values]
-            score, score_values = f"{_BM25} * ({RELEVANCE_FLOOR} + relevance)", []
-            if self._db.execute("SELECT 1 FROM notes").fetchone():
-                score += f" + {HUMAN_BONUS} * (id IN ({_MATCHING}))"
-                score_values.append(f"human : ({_expression(stemmed)})")
-        else:
-            source, score, score_values = f"searchable WHERE {conditions}", "relevance", []
-        (total,) = self._db.execute(f"SELECT count(*) FROM {source}", values).fetchone()
-        statement = f"SELECT {score} AS score, id, key FROM {source} ORDER BY score DESC, id LIMIT ?"
-        return total, self._db.execute(statement, (*score_values, *values, min(count, total))).fetchall()
+    def _list(self, conditions: str, values: list[Any], count: int) -> tuple[int, list[_Ranked]]:
+        """How many pages pass the conditions, and the `count` most relevant of them."""
+        (total,) = self._db.execute(f"SELECT count(*) FROM searchable WHERE {conditions}", values).fetchone()
+        statement = f"SELECT relevance, id, key FROM searchable WHERE {conditions} ORDER BY relevance DESC, id LIMIT ?"
+        return total, self._db.execute(statement, (*values, min(count, total))).fetchall()
+
+    def _rank(self, expression: str, conditions: str, values: list[Any], count: int) -> tuple[int, list[_Ranked]]:
+        """How many pages match, and the best `count` of them."""
+
+        def matching(in_fields: str = "") -> list[int]:
+            statement = f"SELECT id, relevance FROM {_JOINED} AND {conditions}"
+            relevance = dict(self._db.execute(statement, (f"{in_fields}({expression})", *values)))
+            return sorted(relevance, key=relevance.__getitem__, reverse=True)
+
+        candidates = matching()
+        total, most = len(candidates), max(count, MAX_SCORED)
+        if not total:
+            return 0, []
+        noted = matching("human : ") if self._db.execute("SELECT 1 FROM notes").fetchone() else []
+        if total > most:
+            candidates = [*candidates[:most], *matching("{title keywords} : ")[:most], *noted]
+        # The + keeps SQLite from running the match once for each candidate.
+        statement = f"""
+            SELECT {_BM25} * ({RELEVANCE_FLOOR} + relevance) + {HUMAN_BONUS} * (id IN {_LISTED}) AS score, id, key
+            FROM {_JOINED} AND +search_terms.rowid IN {_LISTED} ORDER BY score DESC, id LIMIT ?
+        """
+        parameters = (json.dumps(noted), expression, json.dumps(candidates), min(count, total))
+        return total, self._db.execute(statement, parameters).fetchall()
 
 
 def _expression(stemmed: Stemmed) -> str:

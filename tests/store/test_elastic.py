@@ -10,7 +10,6 @@ import trustme
 
 from focuscrawl.errors import BadInput
 from focuscrawl.store import elastic_feeder, elastic_sender
-from focuscrawl.store.elastic_client import ElasticClient
 from focuscrawl.store.elastic_feeder import ElasticFeeder
 from focuscrawl.store.fields import item_fields
 from tests.support.opensearch import Relay, front
@@ -224,10 +223,22 @@ def test_a_user_who_may_only_use_the_index_is_served(folder, store, relay, searc
         return relay(hit) if unique_topic in hit.url or "_bulk" in hit.url else relay.reply({"error": "no"}, 403)
 
     with front(answer) as server:
-        with ElasticClient(config_for(server.address), unique_topic) as client:
-            assert client.is_opensearch != relay.disguise
         assert feed(folder, server.address).problem == ""
+    assert server.hits[-1].headers["User-Agent"].startswith("elasticsearch-py") == relay.disguise
     assert search_server.urls(unique_topic) == urls
+
+
+def test_an_elasticsearch_older_than_its_client_is_served(folder, store, opensearch_url, unique_topic):
+    save(store, "a")
+    relay = Relay(opensearch_url)
+
+    def answer(hit):
+        if "compatible-with" in hit.headers.get("Accept", ""):
+            return relay.reply({"error": {"type": "media_type_header_exception"}}, 400)
+        return relay.reply({"version": {"number": "7.17.0"}}) if hit.url == f"{server.address}/" else relay(hit)
+
+    with front(answer) as server:
+        assert feed(folder, server.address) == (1, 0, 0, "")
 
 
 def test_settings_are_understood():

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from focuscrawl.errors import BadInput
+from focuscrawl.store import embedded
 from focuscrawl.store.embedded import EmbeddedIndex
 from focuscrawl.store.indexes import open_index
 from focuscrawl.store.pages import PageStore
@@ -123,6 +124,18 @@ def test_notes_rank_first_and_the_body_last(index):
     assert (ranked[0], set(ranked[1:3]), ranked[3]) == ("noted", {"title", "keyword"}, "body")
     assert [hit.score for hit in results.hits] == sorted((hit.score for hit in results.hits), reverse=True)
     assert results.hits[0].snippet.text == "The best account of the grebe"
+
+
+def test_a_word_on_too_many_pages_to_score_still_finds_the_best(folder, store, monkeypatch):
+    monkeypatch.setattr(embedded, "MAX_SCORED", 3)
+    for number in range(10):
+        store.save(document(str(number), f"{FILLER} grebe", relevance=0.6 + number / 100))
+    store.save(document("title", FILLER, "Grebe", relevance=0.5))
+    store.save(document("noted", relevance=0.1))
+    store.add_note(key("noted"), "grebe")
+    results = search(EmbeddedIndex(folder), parse_query("grebe"), 3)
+    assert (results.total, names(results)) == (12, ["noted", "title", "9"])
+    assert names(search(EmbeddedIndex(folder), parse_query("grebe"), 5, 10)) == ["1", "0"]
 
 
 def test_topic_relevance_decides_between_equal_matches(index):
