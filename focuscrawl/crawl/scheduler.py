@@ -71,12 +71,14 @@ class FocusScheduler(BaseScheduler):
         with self._crawl.guarded(bugs_too=True):
             self._settle_ended()
             deadline = time.monotonic() + SLICE_SECONDS
-            while self._has_room():
+            while self._has_room() or (self._crawl.paused and not self._crawl.stopping):
                 if time.monotonic() > deadline:
                     self._wake_in(0)
                     return None
                 if self._crawl.learn():
                     continue
+                if self._crawl.paused:  # it still learns, so that labels take effect
+                    return None
                 lease = self._crawl.frontier.lease(self._crawl.navigator.site_weights())
                 if isinstance(lease, Idle):
                     self._wait(lease)
@@ -116,6 +118,8 @@ class FocusScheduler(BaseScheduler):
         crawl, entry = self._crawl, lease.entry
         if refusal := crawl.rules.entry_refusal(entry):
             crawl.frontier.finish(lease, refusal)
+            return None
+        if crawl.helm.holds_back(lease):
             return None
         if entry.role is Role.LINK and entry.tier is not Tier.WAITING and crawl.rules.weight(entry.url) == 0:
             entry.tier = Tier.WAITING

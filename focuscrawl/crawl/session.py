@@ -31,6 +31,7 @@ from focuscrawl.crawl.seeder import Seeder
 from focuscrawl.crawl.sharing import REDIS_FACT, Patient, Shared, connect, shared_frontier
 from focuscrawl.crawl.sitemaps import Sitemaps
 from focuscrawl.crawl.standing import Standing, standing_of, why_nothing_was_fetched
+from focuscrawl.crawl.steering import BLOCKED, Helm
 from focuscrawl.crawl.visit import Visit
 from focuscrawl.discovery.search import SearchConfig
 from focuscrawl.errors import BadInput, FocusError
@@ -112,6 +113,7 @@ class Crawl:
         self.stopping = False
         self.failure: FocusError | None = None
         self.final_standing: Standing | None = None
+        self.helm = Helm(self)
         self._learning = True
         self._warned_of_low_harvest = False
         self._ticker = create_looping_call(self._tick)
@@ -153,6 +155,7 @@ class Crawl:
         )
         self.store.recover()
         self.frontier.recover()
+        self.helm.start()
         self.history.begin_run()
         self.seeder.queue_given()
         self.seeder.take_start_urls()
@@ -161,6 +164,8 @@ class Crawl:
     def learn(self) -> bool:
         """Do one slice of the models' pending work. True while the next URL should wait for more."""
         self._learning = self._learning and self.navigator.maintain()
+        if not self._learning:
+            self.helm.caught_up()
         return self._learning
 
     def count(self, visit: Visit, ending: Ending) -> None:
@@ -200,6 +205,7 @@ class Crawl:
         with self.guarded():
             self.run.reason = self.run.reason or self._reason_for(reason)
             self.navigator.save()
+            self.helm.note_hubs()
             self.history.end_run(self.run.reason, str(self.failure or ""))
         with self.guarded():
             self.final_standing = standing_of(self.folder, self.frontier, self.store)
@@ -216,8 +222,8 @@ class Crawl:
             self._fail(FocusError("No host has answered for FOCUS_MAX_OUTAGE seconds. Run again to go on."))
         if self.failure:
             return "error"
-        if self.frontier.resting_hosts(1):
-            return "hosts_away"
+        if resting := self.frontier.resting_hosts(1):
+            return "blocked" if resting[0].reason == BLOCKED else "hosts_away"
         return "max_per_site" if counts.queued or counts.waiting else "finished"
 
     def _fail(self, error: FocusError) -> None:
@@ -232,6 +238,7 @@ class Crawl:
         with self.guarded(bugs_too=True):
             self.frontier.renew([visit.lease for visit in self.visits.values()])
             self.seeder.take_start_urls()
+            self.helm.poll()
             self._learning = True
         wake_engine(self._crawler)
 

@@ -18,6 +18,8 @@ REASONS = {
     "max_per_site": "every site with queued links has reached max_per_site",
     "hosts_away": "the remaining hosts are not answering, or ask for long waits",
     "low_harvest": "recent harvest was near zero",
+    "blocked": "the remaining links lead to blocked sites, or to hosts that are away",
+    "stopped": "it was stopped from the console",
     "shutdown": "it was interrupted",
     "killed": "it was killed",
 }

@@ -1,14 +1,17 @@
 """A crawl opened by a command or the console, whether or not it is running."""
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from focuscrawl.config.resolve import remembered_plan
 from focuscrawl.crawl.sharing import frontier_of
 from focuscrawl.crawl.standing import Standing, standing_of
+from focuscrawl.crawl.steering import Steering
 from focuscrawl.environment import from_environment
-from focuscrawl.folder import CrawlFolder
+from focuscrawl.folder import CrawlFolder, FolderInUse
 from focuscrawl.frontier.base import Frontier
+from focuscrawl.parsing.urls import site_of
 from focuscrawl.records import Ending
 from focuscrawl.store.pages import PageStore
 
@@ -16,14 +19,17 @@ if TYPE_CHECKING:
     from focuscrawl.crawl.navigator import Navigator
 
 
-class _NoRules:
+class _SiteWeights:
     """Nothing is fetched here, and the crawler asks its own rules before every fetch."""
+
+    def __init__(self) -> None:
+        self.weights: dict[str, float] = {}
 
     def refusal(self, url: str) -> Ending | None:
         return None
 
     def weight(self, url: str) -> float:
-        return 1.0
+        return self.weights.get(site_of(url), 1.0) if self.weights else 1.0
 
 
 class StoredCrawl:
@@ -32,6 +38,8 @@ class StoredCrawl:
     def __init__(self, folder: CrawlFolder) -> None:
         self.folder = folder
         self.store = PageStore(folder)
+        self.steering = Steering(folder)
+        self._rules = _SiteWeights()
 
     @cached_property
     def frontier(self) -> Frontier:
@@ -41,7 +49,34 @@ class StoredCrawl:
     def navigator(self) -> "Navigator":
         from focuscrawl.crawl.navigator import Navigator
 
-        return Navigator(remembered_plan(self.folder), self.folder, self.frontier, self.store, _NoRules())
+        navigator = Navigator(remembered_plan(self.folder), self.folder, self.frontier, self.store, self._rules)
+        self.steering.guide(navigator, self._rules.weights)
+        return navigator
 
     def standing(self) -> Standing:
         return standing_of(self.folder, self.frontier, self.store)
+
+    def settle(self, interrupted: Callable[[], bool] = lambda: False) -> bool:
+        """Apply new labels and steering now: retrain, judge stored pages again, reorder the queue, and save.
+
+        False if that is left to the crawl, because it is running, or it runs with plug-ins that a command
+        does not load, or the work was `interrupted`.
+        """
+        if self.steering.runner.plug_ins:
+            return False
+        try:
+            claimed = CrawlFolder.claim(self.folder.path)
+        except FolderInUse:
+            return False
+        with claimed:
+            version = self.steering.version
+            vars(self).pop("navigator", None)  # a crawl may have saved newer models since it was loaded
+            due = True
+            while due and not interrupted():
+                due = self.navigator.maintain()
+            self.navigator.save()
+            self.store.close()
+            if not due:
+                self.steering.note_hubs(self.navigator)
+                self.steering.note_settled(version)
+        return not due
