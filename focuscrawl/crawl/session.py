@@ -78,8 +78,8 @@ class Crawl:
             self.folder, plan = open_crawl(arguments, shared=client is not None)
             resources.callback(self.folder.close)
             db = self.folder.db
-            shared = Shared(client, plan.topic.name) if client else None
             self.frontier = self._open_frontier(client, redis_url, resources)
+            shared = Shared(client, self.frontier, plan.topic.name) if client else None
             self.store = PageStore(self.folder)
             resources.callback(self.store.close)
             self.rules = CrawlRules(plan, options, NamedHosts(db, shared), guided=self.guided)

@@ -34,13 +34,12 @@ def connect(url: str, settings: "BaseSettings | None" = None) -> "Redis":
     from scrapy.settings import Settings
     from scrapy_redis.connection import get_redis_from_settings
 
-    given = Settings(settings)
+    theirs = Settings({name: value for name, value in (settings or {}).items() if name.startswith("REDIS_")})
     timeouts = {"socket_timeout": SOCKET_SECONDS, "socket_connect_timeout": SOCKET_SECONDS}
-    parameters = timeouts | given.getdict("REDIS_PARAMS")
-    given.delete("REDIS_PARAMS", 100)
-    given.setdict({"REDIS_URL": url, "REDIS_PARAMS": parameters, "REDIS_DECODE_RESPONSES": False}, 100)
+    parameters = timeouts | theirs.getdict("REDIS_PARAMS")
+    theirs.setdict({"REDIS_URL": url, "REDIS_PARAMS": parameters, "REDIS_DECODE_RESPONSES": False})
     try:
-        client: Redis = get_redis_from_settings(given)
+        client: Redis = get_redis_from_settings(theirs)
         client.ping()
     except ValueError:
         raise BadInput("REDIS_URL must look like redis://host:6379/0.") from None
@@ -104,13 +103,12 @@ class Patient:
 
 
 class Shared:
-    """The keys of a shared crawl that are not the frontier's."""
+    """What workers share besides URLs."""
 
-    def __init__(self, client: "Redis", topic: str) -> None:
+    def __init__(self, client: "Redis", frontier: Frontier, topic: str) -> None:
+        self._frontier = cast("RedisFrontier", frontier)
         self._client = cast("Redis", Patient(client))
         self._start_urls = f"focuscrawl:{topic}:start_urls"
-        self._named_hosts = f"focuscrawl:{topic}:named_hosts"
-        self._seeded = f"focuscrawl:{topic}:seeded"
 
     def take_start_urls(self, queue: Callable[[list[str]], object]) -> bool:
         """Entries are removed only once queued; scrapy-redis would pop first, and lose them to a kill."""
@@ -122,16 +120,16 @@ class Shared:
         return bool(entries)
 
     def name_host(self, endpoint: str) -> None:
-        self._client.sadd(self._named_hosts, endpoint)
+        self._frontier.set_fact(f"named {endpoint}", "yes")
 
     def is_named(self, endpoint: str) -> bool:
-        return bool(self._client.sismember(self._named_hosts, endpoint))
+        return bool(self._frontier.fact(f"named {endpoint}"))
 
     def mark_seeded(self) -> None:
-        self._client.set(self._seeded, 1)
+        self._frontier.set_fact("seeded", "yes")
 
     def is_seeded(self) -> bool:
-        return bool(self._client.exists(self._seeded))
+        return bool(self._frontier.fact("seeded"))
 
 
 def _url_in(entry: str) -> str:
