@@ -82,6 +82,8 @@ _MAX_NAMES = 400  # characters
 def label_of(tag: str, attributes: Mapping[str, str | None]) -> Label | None:
     if not attributes:
         return _BY_TAG.get(tag)
+    if len(attributes) == 1 and (names := attributes.get("class")) and tag not in _BY_TAG:  # by far the commonest
+        return _label_of_names(names[:_MAX_NAMES])
     if attributes.get("hidden", "until-found") != "until-found" or (
         "style" in attributes and _NOT_DISPLAYED.search(attributes["style"] or "")
     ):

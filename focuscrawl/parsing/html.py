@@ -3,7 +3,7 @@
 import re
 from itertools import compress
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 from focuscrawl.limits import Limits
 from focuscrawl.parsing.directives import AGENT, apply_directives
@@ -33,8 +33,7 @@ _ASKS_FOR_SCRIPTS = re.compile(
 
 def parse_html(url: str, markup: bytes, encoding: str, limits: Limits) -> Page:
     """`markup` is UTF-8, and was `encoding`. The page has its declared language, and no fingerprint yet."""
-    markup = flatten_deep_nesting(markup)
-    tree = LexborHTMLParser(markup, scripting=True)
+    tree = _tree_of(markup, scripting=True)
     head = _Head(tree)
     layout, (keep, is_text) = _content(tree, head)
     lines = [line for line in compress(layout.lines, is_text) if line.text]
@@ -60,6 +59,11 @@ def parse_html(url: str, markup: bytes, encoding: str, limits: Limits) -> Page:
         page.text = _joined([line for line in layout.lines if line.text and line.box.label is not Label.HIDDEN])
     apply_directives(page, head.directives)
     return page
+
+
+def _tree_of(markup: bytes, *, scripting: bool) -> LexborHTMLParser:
+    # With DOM events, each `<option>` looks at all those before it.
+    return LexborHTMLParser(flatten_deep_nesting(markup), options=LexborDocumentOptions.WO_EVENTS, scripting=scripting)
 
 
 class _Head:
@@ -129,7 +133,7 @@ def _content(tree: LexborHTMLParser, head: _Head) -> tuple[Layout, Content]:
     if not head.fallbacks:
         return layout, content
     # Some forums and most framesets have all their text in the fallback; elsewhere it is a plea to turn scripts on.
-    spare_tree = LexborHTMLParser(flatten_deep_nesting("<p>".join(head.fallbacks).encode()))
+    spare_tree = _tree_of("<p>".join(head.fallbacks).encode(), scripting=False)
     head.fallback_refresh = _Head(spare_tree).meta.get("refresh", "")
     spare = lay_out(spare_tree.body) if spare_tree.body else Layout()
     shown = sum(len(line.text) for line in compress(layout.lines, content.is_text))

@@ -6,7 +6,8 @@ from collections import Counter
 from focuscrawl.parsing.function_words import FUNCTION_WORDS
 from focuscrawl.parsing.words import split_words
 
-_SAMPLE = 400  # characters, from each of three places
+_SAMPLE = 200  # characters, from each of several places
+_PLACES = 7
 _MIN_HITS = 3
 _KANA = re.compile("[\u3041-\u30ff]")
 # The script's usual language, the others written in it, and how many letters of an alphabet one character is worth.
@@ -50,10 +51,10 @@ def detect_language(text: str, declared: str = "") -> str:
 
 
 def _sample(text: str) -> str:
-    if len(text) <= 3 * _SAMPLE:
+    if len(text) <= _PLACES * _SAMPLE:
         return text
-    step = len(text) // 3
-    return " ".join(text[start : start + _SAMPLE] for start in (0, step, 2 * step))
+    step = len(text) // _PLACES
+    return " ".join(text[start : start + _SAMPLE] for start in range(0, step * _PLACES, step))
 
 
 def _within_script(sample: str, letters: int, usual: str, others: tuple[str, ...], declared: str) -> str:

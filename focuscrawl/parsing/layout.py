@@ -85,8 +85,9 @@ def lay_out(root: LexborNode, *, skim_menus: bool = True) -> Layout:
 
 def tidy(text: str) -> str:
     """One line, with single spaces and no control characters."""
+    text = text.replace("\n", " ").strip()
     if text.isprintable() and "  " not in text:
-        return text.strip()
+        return text
     text = " ".join(text.split())
     return text if text.isprintable() else " ".join(_CONTROLS.sub("", text.replace("\0", " ")).split())
 
@@ -116,7 +117,9 @@ class _Walk:
                 tag = node.tag
                 kind = kind_of(tag, inline)
                 if kind is text:
-                    pieces.append(node.text_content)
+                    piece = node.text_content
+                    if pieces or not piece.isspace():
+                        pieces.append(piece)
                 elif (
                     kind is inline
                     or (kind is span and self._shows(node))
@@ -165,11 +168,9 @@ class _Walk:
             self._end_line()
         attributes = node.attributes
         label = label_of(tag, attributes)
-        if label is None:
-            pass
-        elif tag in ("header", "footer") and label is Label.CHROME and _is_in_section(self.box):
+        if label and tag in ("header", "footer") and label is Label.CHROME and _is_in_section(self.box):
             label = Label.TRIMMING
-        elif label is Label.MENU and self.skim_menus:
+        elif label and self.skim_menus and label is Label.MENU:
             # A menu that was never closed has swallowed the page.
             if node.css_first("main, article, h1, p + p") is None:
                 self._skim(node.css("a[href], area[href]"))
@@ -251,10 +252,7 @@ class _Walk:
         self.pieces.clear()
         if self.preformatted:
             text = text.replace("\n", _BREAK)
-        if text.isspace():
-            text = ""
-        else:
-            text = "\n".join(filter(None, map(tidy, text.split(_BREAK)))) if _BREAK in text else tidy(text)
+        text = "\n".join(filter(None, map(tidy, text.split(_BREAK)))) if _BREAK in text else tidy(text)
         if text or self.has_link:
             self.layout.lines.append(Line(text, min(self.linked, len(text)), self.box))
         self.linked, self.has_link, self.measured = 0, False, (0, 0)

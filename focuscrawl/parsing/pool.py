@@ -22,7 +22,13 @@ from focuscrawl.records import Outcome, Page
 _PROGRAM = (
     "import sys; sys.path[:] = sys.argv[2:]; from focuscrawl.parsing.worker import serve; serve(int(sys.argv[1]))"
 )
-_ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
+_ENVIRONMENT = {
+    "OPENBLAS_NUM_THREADS": "1",
+    "OMP_NUM_THREADS": "1",
+    # glibc would hand each page's memory back to the kernel, and fault it in again for the next.
+    "MALLOC_TRIM_THRESHOLD_": str(32 * 2**20),
+    "MALLOC_MMAP_THRESHOLD_": str(4 * 2**20),
+}
 _START_SECONDS = 120
 _PATIENCE_SECONDS = 0.2  # about what starting another child takes
 _LARGE_BODY = 8 * 2**20  # after one, a child is replaced, to give its memory back
@@ -153,7 +159,7 @@ class _Child:
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.PIPE,
                 pass_fds=[theirs.fileno()],
-                env=os.environ | _ONE_THREAD,
+                env=os.environ | _ENVIRONMENT,
                 process_group=0,  # out of reach of Ctrl-C from its first instruction
             )
 
