@@ -99,7 +99,7 @@ class _Terms(dict[str, str]):
         else:
             terms = " ".join(map(self.__getitem__, words))
         if len(chunk) <= MAX_CACHED_CHUNK:
-            self[chunk] = terms
+            self[chunk] = chunk if chunk == terms else terms  # one string where one will do
         return terms
 
     def of_word(self, word: str) -> str:

@@ -1,19 +1,19 @@
 """Searching the embedded index that `text_index` writes."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from string import ascii_lowercase
 from typing import Any
 
 from focuscrawl.folder import CrawlFolder
 from focuscrawl.store.pages import PageStore
 from focuscrawl.store.query import Choice, Filter, Query
-from focuscrawl.store.search import HUMAN_BONUS, RELEVANCE_FLOOR, Found, Stemmed, stem_query
+from focuscrawl.store.search import HUMAN_BONUS, RELEVANCE_FLOOR, Found, stem_query
 from focuscrawl.store.text_index import FIELD_WEIGHTS
 
 # BM25 is the costly part. Of more matches than this, it is worked out for so many of the most relevant
 # pages, and for as many that match in title or key phrases. Others could hardly beat those.
-MAX_SCORED = 10_000
+MAX_SCORED = 5_000
 _LISTED = "(SELECT value FROM json_each(?))"
 _MATCHING = "SELECT rowid FROM search_terms WHERE search_terms MATCH ?"
 _BM25 = f"-bm25(search_terms, {', '.join(map(str, FIELD_WEIGHTS.values()))})"
@@ -40,7 +40,7 @@ class EmbeddedIndex:
                 conditions += f" AND id NOT IN ({_MATCHING})"
                 values.append(_any_of(stemmed.excluded))
             if stemmed.required:
-                count, best = self._rank(_expression(stemmed), conditions, values, offset + limit)
+                count, best = self._rank(stemmed.required, conditions, values, offset + limit)
             else:
                 count, best = self._list(conditions, values, offset + limit)
             total += count
@@ -57,7 +57,7 @@ class EmbeddedIndex:
         for stemmed, languages in stem_query(Query(required=[((word,),)]), self._languages).items():
             conditions, values = _conditions([Filter("language", tuple(languages))], Query())
             statement = f"SELECT count(*) FROM (SELECT 1 FROM {_JOINED} AND {conditions} LIMIT ?)"
-            total += self._db.execute(statement, (_expression(stemmed), *values, at_most)).fetchone()[0]
+            total += self._db.execute(statement, (_expression(stemmed.required), *values, at_most)).fetchone()[0]
         return total
 
     def near_words(self, word: str, edits: int) -> Iterator[str]:
@@ -80,8 +80,11 @@ class EmbeddedIndex:
         statement = f"SELECT relevance, id, key FROM searchable WHERE {conditions} ORDER BY relevance DESC, id LIMIT ?"
         return total, self._db.execute(statement, (*values, min(count, total))).fetchall()
 
-    def _rank(self, expression: str, conditions: str, values: list[Any], count: int) -> tuple[int, list[_Ranked]]:
+    def _rank(
+        self, required: Sequence[Choice], conditions: str, values: list[Any], count: int
+    ) -> tuple[int, list[_Ranked]]:
         """How many pages match, and the best `count` of them."""
+        expression = _expression(required)
 
         def matching(in_fields: str = "") -> list[int]:
             statement = f"SELECT id, relevance FROM {_JOINED} AND {conditions}"
@@ -95,6 +98,8 @@ class EmbeddedIndex:
         noted = matching("human : ") if self._db.execute("SELECT 1 FROM notes").fetchone() else []
         if total > most:
             candidates = [*candidates[:most], *matching("{title keywords} : ")[:most], *noted]
+            # These are known to hold the phrases. Scoring word by word saves matching them twice more.
+            expression = _expression([part for choice in required for part in _word_by_word(choice)])
         # The + keeps SQLite from running the match once for each candidate.
         statement = f"""
             SELECT {_BM25} * ({RELEVANCE_FLOOR} + relevance) + {HUMAN_BONUS} * (id IN {_LISTED}) AS score, id, key
@@ -104,8 +109,14 @@ class EmbeddedIndex:
         return total, self._db.execute(statement, parameters).fetchall()
 
 
-def _expression(stemmed: Stemmed) -> str:
-    return " AND ".join(f"({_any_of(choice)})" for choice in stemmed.required)
+def _word_by_word(choice: Choice) -> list[Choice]:
+    """Looser conditions, with no phrase in them, that every match of the choice meets."""
+    words = dict.fromkeys((word,) for phrase in choice for word in phrase)
+    return [(word,) for word in words] if len(choice) == 1 else [tuple(words)]
+
+
+def _expression(required: Sequence[Choice]) -> str:
+    return " AND ".join(f"({_any_of(choice)})" for choice in dict.fromkeys(required))
 
 
 def _any_of(choice: Choice) -> str:

@@ -136,6 +136,9 @@ def test_a_word_on_too_many_pages_to_score_still_finds_the_best(folder, store, m
     results = search(EmbeddedIndex(folder), parse_query("grebe"), 3)
     assert (results.total, names(results)) == (12, ["noted", "title", "9"])
     assert names(search(EmbeddedIndex(folder), parse_query("grebe"), 5, 10)) == ["1", "0"]
+    for text in ('"up grebe"', '"up grebe" OR "grebe nothing"'):
+        results = search(EmbeddedIndex(folder), parse_query(text), 2)
+        assert (results.total, names(results)) == (10, ["9", "8"])
 
 
 def test_topic_relevance_decides_between_equal_matches(index):
