@@ -13,7 +13,7 @@ from focuscrawl.relevance.lexicon import Lexicon
 from focuscrawl.relevance.scoreboard import Scoreboard
 from focuscrawl.relevance.strategies import Scorer
 
-SLICE = 1_000  # links scored again in one step
+_SLICE = 1_000  # links scored again in one step
 _MAX_SETTLED = 50_000
 _FINISHED = -1
 _WORTH_WRITING = 0.02  # a smaller change of score is not
@@ -38,43 +38,48 @@ class LinkQueue:
         # finished URLs, and the menus that every page repeats.
         self._settled: dict[int, int] = {}
         self._cursor = 0
+        self._round_due = False
+        self._exact = False  # whether this round writes even small changes
 
     def add(self, parent: Entry | None, source: Source, links: Sequence[Link], lexicon: Lexicon, plan: Plan) -> None:
         fresh = {link.key: link for link in links if self._tells_more(link, source.distance)}
         if not fresh:
             return
-        known = self._frontier.lookup(list(fresh))
         depth, parent_url = (parent.depth + 1, parent.url) if parent else (0, "")
-        entries, followed, refused = [], [], []
-        settled: dict[int, int] = {}
-        for key, link in fresh.items():
-            entry = known.get(key)
-            if key not in known:
-                entry = Entry(key, link.url, depth=depth, parent_url=parent_url, anchor=link.anchor)
-                entry.request = link.request
-                if ending := self._rules.refusal(link.url):
-                    refused.append((entry, ending))
-                    entry = None
-            if entry is None:
-                settled[key] = _FINISHED
-            elif entry.role is Role.LINK:
-                entries.append(entry)
-                followed.append(link)
-                if link.place is Place.NAVIGATION:
-                    settled[key] = source.distance
+        known = self._frontier.lookup(list(fresh))
+        new, refused = self._admit([link for key, link in fresh.items() if key not in known], depth, parent_url)
+        entries = [*new, *(entry for entry in known.values() if entry and entry.role is Role.LINK)]
         if entries:
+            followed = [fresh[entry.key] for entry in entries]
             evidence = gather(entries, followed, source, lexicon)
             for entry, link, packed in zip(entries, followed, pack(evidence), strict=True):
                 entry.evidence = packed
-                if depth < entry.depth or (link.anchor and not entry.anchor):
-                    entry.depth, entry.parent_url, entry.anchor = min(depth, entry.depth), parent_url, link.anchor
+                if link.anchor and not entry.anchor:  # such as a URL from a sitemap
+                    entry.parent_url, entry.anchor = parent_url, link.anchor
+                if depth < entry.depth:
+                    entry.depth, entry.parent_url, entry.anchor = depth, parent_url, link.anchor
             self._rank(Candidates(entries, evidence), plan)
         if entries or refused:
             self._frontier.add(entries, refused)
-        # Only now: if the frontier was away, the call is repeated and must find these links unsettled.
+
+        # Only now: if the frontier was away, the call is repeated and must find nothing changed.
+        if source.bucket:
+            self._board.add_discoveries(source.bucket, [entry.score for entry in new])
         if len(self._settled) > _MAX_SETTLED:
             self._settled.clear()
-        self._settled.update(settled)
+        self._settled.update({key: source.distance for key, link in fresh.items() if link.place is Place.NAVIGATION})
+        self._settled.update({key: _FINISHED for key, entry in known.items() if entry is None})
+
+    def _admit(self, links: list[Link], depth: int, parent_url: str) -> tuple[list[Entry], list[tuple[Entry, Ending]]]:
+        admitted, refused = [], []
+        for link in links:
+            entry = Entry(link.key, link.url, 0.0, Tier.NORMAL, Role.LINK, depth, parent_url, link.anchor)
+            entry.request = link.request
+            if ending := self._rules.refusal(link.url):
+                refused.append((entry, ending))
+            else:
+                admitted.append(entry)
+        return admitted, refused
 
     def _tells_more(self, link: Link, distance: int) -> bool:
         settled = self._settled.get(link.key)
@@ -82,21 +87,29 @@ class LinkQueue:
             return True
         return settled != _FINISHED and (distance < settled or link.place is not Place.NAVIGATION)
 
-    def forget_settled(self) -> None:
+    @property
+    def is_stale(self) -> bool:
+        """Whether some queued links were scored by older models, or for an older plan."""
+        return self._round_due or self._cursor != 0
+
+    def start_over(self) -> None:
         self._settled.clear()
+        self._cursor, self._round_due, self._exact = 0, True, True
 
     def rescore_head(self, count: int, plan: Plan) -> None:
+        """After the models have changed. The other links follow slice by slice, so that a buried one can rise."""
         self._rescore(self._frontier.head(count), plan, 0)
+        self._round_due = True
 
-    def rescore_slice(self, plan: Plan, *, exactly: bool = False) -> tuple[int, bool]:
-        """Go on round the queue. Returns the number of links read, and whether that was the end of a round."""
-        cursor, entries = self._frontier.scan(self._cursor, SLICE)
-        self._rescore(entries, plan, 0 if exactly else _WORTH_WRITING)
+    def rescore_slice(self, plan: Plan) -> int:
+        """Go on round the queue. Returns about how many links that took."""
+        cursor, entries = self._frontier.scan(self._cursor, _SLICE)
+        self._rescore(entries, plan, 0 if self._exact else _WORTH_WRITING)
+        if self._cursor == 0:
+            self._round_due = False
         self._cursor = cursor
-        return len(entries), cursor == 0
-
-    def restart_round(self) -> None:
-        self._cursor = 0
+        self._exact = self._exact and cursor != 0
+        return max(len(entries), _SLICE // 10)
 
     def _rescore(self, entries: Sequence[Entry], plan: Plan, tolerance: float) -> None:
         entries = [entry for entry in entries if entry.role is Role.LINK and entry.evidence]

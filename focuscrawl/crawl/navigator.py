@@ -1,26 +1,26 @@
 """Where a crawl goes: it judges pages, scores their links, and learns from how they turn out."""
 
-import time
 from collections import Counter, deque
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from focuscrawl.config.topic import Plan, Topic
+from focuscrawl.crawl.hubs import Hubs
 from focuscrawl.crawl.link_queue import LinkQueue, Rules
 from focuscrawl.crawl.review import VERDICT_OF_ROLE, Review
+from focuscrawl.crawl.teaching import Classroom, Verdicts
+from focuscrawl.crawl.upkeep import Upkeep
 from focuscrawl.folder import CrawlFolder
 from focuscrawl.frontier.base import Frontier, Policy
 from focuscrawl.parsing.urls import site_of
 from focuscrawl.records import Entry, Link, Page, Place, Role
 from focuscrawl.relevance import strategies
-from focuscrawl.relevance.arrays import one_thread
-from focuscrawl.relevance.distiller import distil
-from focuscrawl.relevance.evidence import FARTHEST, Candidates, Source, gather, page_bucket, unpack
+from focuscrawl.relevance.arrays import Array, one_thread
+from focuscrawl.relevance.evidence import NO_PAGE, Candidates, Source, gather, page_buckets
 from focuscrawl.relevance.judge import Judge
 from focuscrawl.relevance.link_model import PARTS, LinkModel
 from focuscrawl.relevance.model_file import Model, load_models, save_models
+from focuscrawl.relevance.sample import UNLABELLED
 from focuscrawl.relevance.scoreboard import Scoreboard
 from focuscrawl.relevance.strategies import Classifier, Scorer
 from focuscrawl.store.graph import LinkGraph
@@ -28,8 +28,20 @@ from focuscrawl.store.pages import PageStore
 
 __all__ = ["Navigator", "Rules"]
 
+_HEAD = 150  # the best queued links, which are scored again after every refit
+_RECENT_FETCHES = 40
+_CROWDING = 0.6  # what a site loses that had all recent fetches
+_PATIENCE = 0.8
+_STRONG = 0.7
+
 
 class Navigator:
+    """`classifier` and `scorer` make users' plug-ins. `without` switches parts off, to measure what they add:
+    "weights", "vectors", "learner", "distiller", "tunnelling" and "drift-guard".
+
+    It may be opened beside a running crawl, to judge and explain: the models are written only by `save` and `maintain`.
+    """
+
     def __init__(
         self,
         plan: Plan,
@@ -44,23 +56,26 @@ class Navigator:
     ) -> None:
         self.plan = plan
         self.link_weights = dict.fromkeys(PARTS, 1.0)
-        self._folder, self._frontier, self._store, self._without = folder, frontier, store, without
+        self._folder, self._store, self._without = folder, store, without
+        self._board, self._graph, self._upkeep = Scoreboard(), LinkGraph(folder.db), Upkeep()
+        self._hubs, self._classroom = Hubs(self._graph, self._board), Classroom(frontier)
+        self._language = ""  # of the latest page, and so of the links that follow it
+        self._recent_sites: deque[str] = deque(maxlen=_RECENT_FETCHES)
+        self._steps: deque[Callable[[], None]] = deque()  # of a refit under way
         with one_thread():
             self._judge = Judge(plan.topic, classifier(plan.topic) if classifier else None, without)
-        self._classifier = self._judge.classifier
-        self._board = Scoreboard()
-        self._graph = LinkGraph(folder.db)
-        self._link_model = LinkModel(self._classifier, self.link_weights, learns="learner" not in without)
-        self._scorer = scorer(plan.topic) if scorer else self._strategy(plan.strategy)
-        self._queue = LinkQueue(frontier, rules, self._scorer, self._board, tunnels="tunnelling" not in without)
-        self._review = Review(folder.db, store, frontier, self._graph, self._judge, self._board)
-        self._language = "en"
-        self._recent_sites: deque[str] = deque(maxlen=40)
-        self._label_serial = 0
-        self._unfitted = 0
-        self._round_due = False
-        self._saved_at = time.monotonic()
-        load_models(folder.models_dir, self._models())
+            self._classifier = self._judge.classifier
+            self._link_model = LinkModel(
+                self._classifier, self._board, self.link_weights, learns="learner" not in without
+            )
+            self._scorer = scorer(plan.topic) if scorer else self._strategy(plan.strategy)
+            self._queue = LinkQueue(frontier, rules, self._scorer, self._board, tunnels="tunnelling" not in without)
+            self._review = Review(folder.db, store, frontier, self._graph, self._judge, self._board)
+            self._verdicts = Verdicts(store, self._judge, self._classroom)
+            load_models(folder.models_dir, self._models())
+            if self._verdicts.recall_examples(plan):
+                self._classifier.refit()
+        self.reconsider()  # the plan may differ from the last run's
 
     def _strategy(self, name: str) -> Scorer:
         return {
@@ -73,90 +88,156 @@ class Navigator:
         }[name]
 
     def _models(self) -> dict[str, Model]:
-        return {"reader": self._judge.reader, "pages": self._classifier, "board": self._board, "review": self._review}
+        """In the order in which they can be restored."""
+        return {
+            "reader": self._judge.reader,
+            "pages": self._classifier,
+            "board": self._board,
+            "links": self._link_model,
+            "hubs": self._hubs,
+            "labels": self._verdicts,
+            "review": self._review,
+            "upkeep": self._upkeep,
+        }
 
     def judge(self, entry: Entry, page: Page) -> float:
-        row = self._judge.assess(entry.key, page)
+        """The page's relevance, which is also learnt from. A person's label wins, then an example's role."""
         verdict = self._store.labels.get(entry.key)
         if verdict is None:
             verdict = VERDICT_OF_ROLE.get(entry.role)
-        if verdict is None:
-            self._classifier.seen.add(row)
-        else:
-            self._classifier.teach(row, verdict)
-        relevance = float(row["relevance"][0])
-        self._judge.reader.count(self._judge.digest(page))
-        self._board.add_page(entry.key, relevance)
+        if verdict is None and self._classifier.has_news:
+            with one_thread():
+                self._classifier.refit()
+        row = self._judge.assess(entry.key, page)
+        if verdict is not None:
+            row["label"] = row["relevance"] = verdict
+        relevance = self._learn(entry, row, self._judge.digest(page).terms)
         self._graph.add_page(entry.key, entry.url, relevance)
-        self._scorer.learn(entry, relevance)
-        self._language = page.language
+        self._classroom.tell(row, entry.evidence)
+        self._language = page.language or self._language
         self._recent_sites.append(site_of(entry.url))
-        self._unfitted += 1
+        return relevance
+
+    def _learn(self, entry: Entry, row: Array, terms: Array) -> float:
+        relevance = float(row["relevance"][0])
+        if row["label"][0] == UNLABELLED:
+            self._classifier.observe(row)
+        else:
+            self._classifier.teach(row, bool(row["label"][0]))
+            self._upkeep.hurry()
+        self._judge.reader.count(terms, relevance)
+        self._board.add_page(entry.key, relevance, float(row["vector"][0] @ self._classifier.aim))
+        self._upkeep.count_page()
+        if entry.url or self._scorer is self._link_model:  # another worker's page has none, which plug-ins may need
+            self._scorer.learn(entry, relevance)
         return relevance
 
     def relevance(self, page: Page) -> float:
+        """Without learning."""
         return float(self._judge.assess(0, page)["relevance"][0])
 
     def describe(self, page: Page) -> tuple[str, list[str]]:
+        """The nearest subtopic and the key phrases."""
         return self._judge.describe(page)
 
     def follow(self, parent: Entry | None, relevance: float, links: Sequence[Link]) -> None:
-        source = Source(0, 0.0, 0)
+        """Score and queue the links of a page, of a sitemap or, with no parent, of a seed search."""
+        source = replace(NO_PAGE, relevance=relevance)
         if parent and parent.role is not Role.SITEMAP:
-            steps = min(int(unpack([parent.evidence])["distance"][0]) + 1, FARTHEST) if parent.evidence else 0
-            source = Source(page_bucket(parent.key), relevance, 0 if relevance >= self.plan.threshold else steps)
+            source = Source.of(parent, relevance, self.plan.threshold)
             self._graph.add_links(parent.key, [link.key for link in links if link.place is not Place.NAVIGATION])
-        self._queue.add(parent, source, links, self._judge.reader.lexicon(self._language), self.plan)
+        with one_thread():
+            self._queue.add(parent, source, links, self._judge.reader.lexicon(self._language), self.plan)
 
     def missed(self, entry: Entry) -> None:
-        self._scorer.learn(entry, 0.0)
+        """A link gave no usable page."""
+        self._scorer.missed(entry)
 
     def predict(self, link: Link) -> float:
+        """The score of a link that has no parent."""
         entries = [Entry(link.key, link.url, anchor=link.anchor)]
-        evidence = gather(entries, [link], Source(0, 0.0, 0), self._judge.reader.lexicon(self._language))
+        evidence = gather(entries, [link], NO_PAGE, self._judge.reader.lexicon(self._language))
         return float(self._scorer.score(Candidates(entries, evidence))[0])
 
     def maintain(self) -> bool:
-        for label in self._store.labels.since(self._label_serial):
-            self._label_serial = label.serial
-            if (document := self._store.get(label.key)) and label.relevant is not None:
-                self._classifier.teach(self._judge.assess(label.key, document.page), label.relevant)
-            self._unfitted += 10**6
-            self._review.judge_anew()
-        if self._unfitted > self._judge.reader.pages / 10:
-            self._unfitted = 0
+        """Do one short slice of the work that is due. Call it again for as long as it returns True."""
+        if self._hear_labels() or self._hear_lessons():
+            return True
+        if not self._steps and self._upkeep.start_refit():
+            self._steps += self._refit_steps()
+        if self._steps:
             with one_thread():
-                self._classifier.refit()
-            self._round_due = self._round_due or self._scorer.adaptive
+                self._steps[0]()
+            self._steps.popleft()
             return True
-        if self._review.step(self.plan):
+        if self._review.step(self.plan) or self._rescore():
             return True
-        if self._round_due:
-            self._round_due = not self._queue.rescore_slice(self.plan)[1]
-        return self._round_due
+        if self._upkeep.start_save():
+            self.save()
+        return False
+
+    def _hear_labels(self) -> bool:
+        heard = self._verdicts.read_labels()
+        if heard:
+            self._review.judge_anew()
+            self._upkeep.hurry()
+        return heard
+
+    def _hear_lessons(self) -> bool:
+        lessons = self._classroom.exchange()
+        for row, evidence in lessons:
+            self._learn(Entry(int(row["key"][0]), "", evidence=evidence), row, row["terms"][0])
+        return bool(lessons)
+
+    def _refit_steps(self) -> list[Callable[[], None]]:
+        steps = [self._refit_pages]
+        if "distiller" not in self._without:
+            steps.append(self._hubs.update)
+        if self._scorer is self._link_model:
+            steps.append(self._link_model.refit)
+        if self._scorer.adaptive:
+            steps.append(lambda: self._queue.rescore_head(_HEAD, self.plan))
+        return steps
+
+    def _refit_pages(self) -> None:
+        self._classifier.refit()
+        for rows in (self._classifier.seen.rows, self._classifier.taught.rows):
+            self._board.relevance[page_buckets(rows["key"])] = rows["relevance"]
+
+    def _rescore(self) -> bool:
+        if not self._queue.is_stale:
+            self._upkeep.end_rescoring()
+        elif self._upkeep.may_rescore():
+            with one_thread():
+                self._upkeep.count_rescored(self._queue.rescore_slice(self.plan))
+            return True
+        return False
 
     def reconsider(self) -> None:
-        self._queue.restart_round()
-        self._round_due = True
+        """The plan, the weights or the rules have changed."""
+        self._queue.start_over()
+        self._upkeep.hurry()
 
     def explain(self, entry: Entry) -> dict[str, float]:
+        """The named parts of the entry's score, by the models as they are now."""
         return self._scorer.explain(entry)
 
     def hubs(self, count: int) -> list[tuple[str, float]]:
-        nodes = self._graph.subgraph(1000)
-        ranks = distil(
-            np.array([node.key for node in nodes]),
-            np.array([node.relevance for node in nodes]),
-            [n.links for n in nodes],
-        )
-        return [(nodes[i].url, float(ranks.hubs[i])) for i in np.argsort(-ranks.hubs)[:count] if ranks.hubs[i] > 0]
+        """URLs with their hub scores from 0 to 1, best first."""
+        return self._hubs.best(count)
 
     def policy(self, base: Policy) -> Policy:
-        return base if self._scorer.focused else replace(base, patience=0.0, strong=0.0)
+        """Weak links wait for better ones only where a score says how good a link is."""
+        if self._scorer.focused:
+            return replace(base, patience=_PATIENCE, strong=_STRONG)
+        return replace(base, patience=0.0, strong=0.0)
 
     def site_weights(self) -> Mapping[str, float]:
+        """A site loses priority as its share of the recent fetches grows."""
+        if not self._scorer.focused:
+            return {}
         total = max(len(self._recent_sites), 8)
-        return {site: 1 - 0.6 * (count / total) ** 2 for site, count in Counter(self._recent_sites).items()}
+        return {site: 1 - _CROWDING * (count / total) ** 2 for site, count in Counter(self._recent_sites).items()}
 
     def save(self) -> None:
         save_models(self._folder.models_dir, self._models())

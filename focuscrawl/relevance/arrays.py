@@ -1,6 +1,6 @@
 """Array types and the few helpers that every model needs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
 from typing import Any
@@ -11,6 +11,7 @@ from threadpoolctl import ThreadpoolController
 
 Array = NDArray[Any]
 State = dict[str, Array]  # what a model saves
+Signals = dict[str, Array]  # named numbers, one of each for every page or link
 
 
 def unit(vectors: Array) -> Array:
@@ -23,6 +24,13 @@ def unit(vectors: Array) -> Array:
 def sigmoid(logits: Array) -> Array:
     chances: Array = 0.5 + 0.5 * np.tanh(0.5 * logits)
     return chances
+
+
+def weigh(signals: Signals, weights: Mapping[str, float]) -> Array:
+    """The weighted sum of the signals, plus the weight named "bias"."""
+    factors = np.array([weights.get(name, 0.0) for name in signals], np.float32)
+    total: Array = factors @ np.array(list(signals.values()), np.float32) + weights.get("bias", 0.0)
+    return total
 
 
 @contextmanager

@@ -1,53 +1,171 @@
-"""The page classifier."""
+"""The page classifier.
+
+It works in two steps. The anchored step compares a page only with what the user gave: words, examples and labels. The
+widened step also compares it with the crawled pages that the anchored step is sure of. The widened step's verdicts
+never come back as its input, so a mistake cannot feed on itself: that is the guard against drift.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from focuscrawl.config.topic import Topic
-from focuscrawl.relevance.arrays import Array, State, sigmoid, unit
+from focuscrawl.records import Page
+from focuscrawl.relevance import weights
+from focuscrawl.relevance.arrays import Array, Signals, State, sigmoid, unit, weigh
+from focuscrawl.relevance.margin import Margin, fit_margin
 from focuscrawl.relevance.query import Query
 from focuscrawl.relevance.reader import Digest, Reader
-from focuscrawl.relevance.sample import Sample, row_of, term_sum
+from focuscrawl.relevance.sample import Sample, row_of, term_dot, term_sum
+
+_TAUGHT_PAGES = 600
+_SEEN_PAGES = 400
+_ENOUGH_EXAMPLES = 4  # with fewer, the topic's words keep part of the say
+_OWN_KEYS = 2**20  # the topic's own texts have keys below this, where no URL's hash will fall
+
+
+class Centroid(NamedTuple):
+    terms: Array
+    vector: Array
+
+    @classmethod
+    def of(cls, rows: Array, shares: Array, slack: float) -> "Centroid":
+        """At unit length, or with `slack` shorter when it stands on few pages."""
+        terms, vector = term_sum(rows, shares), shares.astype(np.float32) @ rows["vector"]
+        return cls(terms / np.sqrt(terms @ terms + slack), vector / np.sqrt(vector @ vector + slack))
+
+
+class Examples:
+    """The mean of the relevant pages that the user gave, and how alike they are."""
+
+    def __init__(self, rows: Array, query: Query) -> None:
+        count = len(rows)
+        self.say = min(count / _ENOUGH_EXAMPLES, 1.0)
+        self._query = query
+        self.mean = Centroid(term_sum(rows, np.ones(count)) / max(count, 1), rows["vector"].sum(axis=0) / max(count, 1))
+        # The mean cosine of two examples, drawn towards the usual one when there are few pairs.
+        pairs = count * (count - 1)
+        self._term_likeness, self._vector_likeness = (
+            max((count**2 * float(mean @ mean) - count + 2 * usual) / (pairs + 2), 0)
+            for mean, usual in zip(self.mean, (0.08, 0.4), strict=True)
+        )
+        self._usual = {name: float(values.sum()) / max(count, 1) for name, values in word_signals(rows, query).items()}
+
+    def signals(self, rows: Array) -> Signals:
+        """The topic's words count only as far as they tell a page from the examples, so a mere name does no harm."""
+        by_terms = np.maximum(term_dot(rows, self.mean.terms), 0)
+        return {name: values - self._usual[name] for name, values in word_signals(rows, self._query).items()} | {
+            "example terms": np.sqrt(by_terms),
+            "example terms, relative": np.minimum(by_terms / (self._term_likeness + 0.03), 1.5),
+            "example meaning, relative": rows["vector"] @ self.mean.vector / (self._vector_likeness + 0.1),
+        }
+
+
+def word_signals(rows: Array, query: Query) -> Signals:
+    return {
+        "meaning": rows["vector"] @ query.vector,
+        "nearest words": rows["nearest"],
+        "topic words": rows["match"],
+        "list of links": rows["link_share"] ** 2,
+    }
 
 
 class PageClassifier:
-    def __init__(self, topic: Topic, reader: Reader, *, guarded: bool = True) -> None:
+    def __init__(self, topic: Topic, reader: Reader, *, guarded: bool = True, rejudges: bool = True) -> None:
         self.query = Query([topic.words, *topic.keywords], topic.description, reader)
-        self.taught = Sample(400)
-        self.seen = Sample(400)
-        rows = [self.row(0, reader.digest(page)) for page in (*topic.examples, *topic.counterexamples)]
-        for index, row in enumerate(rows):
-            row["key"] = index
-            self.teach(row, index < len(topic.examples))
+        self.taught = Sample(_TAUGHT_PAGES)
+        self.seen = Sample(_SEEN_PAGES)
+        self._guarded = guarded
+        self._rejudges = rejudges  # not when a plug-in judged the pages
+        own_words = Page("", topic.words, " ".join([topic.description, *topic.keywords]))
+        self._own_words = self.row(0, reader.digest(own_words))
+        self._own_words["label"] = 1
+        self.margin: Margin | None = None
+        self._vectors = reader.vectors
+        self.has_news = True  # whether it was taught something since the last refit
+        for key, page in enumerate((*topic.examples, *topic.counterexamples), 1):
+            self.teach(self.row(key, reader.digest(page)), key <= len(topic.examples))
         self.refit()
 
     def row(self, key: int, digest: Digest) -> Array:
-        row = row_of(digest, self.query.match(digest))
-        row["key"] = key
+        row = row_of(digest)
+        row["key"], row["match"], row["nearest"] = key, self.query.match(digest), self.query.nearest(digest)
         return row
 
     def teach(self, row: Array, relevant: bool) -> None:
+        """Take a person's verdict. Like all that is learnt, it counts from the next `refit`."""
         row["label"] = row["relevance"] = relevant
         self.seen.remove(int(row["key"][0]))
         self.taught.add(row)
+        self.has_news = True
+
+    def observe(self, row: Array) -> None:
+        if int(row["key"][0]) not in self.taught:
+            self.seen.add(row)
+
+    def withdraw(self, key: int) -> None:
+        self.taught.remove(key)
+        self.has_news = True
 
     def relevance(self, rows: Array) -> Array:
-        return sigmoid(-4 + 8 * rows["vector"] @ self.aim + 4 * rows["match"])
+        anchored = self.anchored(rows)
+        widening = self.widened_signals(rows, anchored)
+        by_meaning, by_terms = (weigh(widening, table) for table in weights.WIDENED)
+        return sigmoid(0.4 + anchored + np.where(self.by_meaning(rows), by_meaning, by_terms))
+
+    def by_meaning(self, rows: Array) -> Array:
+        """For each page, whether word vectors can compare it with the topic: both must be in English."""
+        english: Array = rows["vector"].any(axis=1) & self.aim.any()
+        return english
+
+    def anchored(self, rows: Array) -> Array:
+        """The log-odds of relevance by what the user gave."""
+        english, say = self.by_meaning(rows), self.examples.say
+        logits = np.zeros(len(rows))
+        if say < 1:
+            signals = word_signals(rows, self.query)
+            logits += (1 - say) * np.where(english, *(weigh(signals, table) for table in weights.FROM_WORDS))
+        if say > 0:
+            signals = self.examples.signals(rows)
+            logits += say * np.where(english, *(weigh(signals, table) for table in weights.FROM_EXAMPLES))
+        return self.margin.correct(logits, rows) if self.margin else logits
+
+    def widened_signals(self, rows: Array, anchored: Array) -> Signals:
+        """All are 0 until the crawl has pages to be sure of."""
+        signals = {
+            "trust": np.ones(len(rows)),
+            "anchored": anchored,
+            "relevant terms": np.sqrt(np.maximum(term_dot(rows, self._relevant.terms), 0)),
+            "other terms": np.sqrt(np.maximum(term_dot(rows, self._other.terms), 0)),
+            "relevant meaning": rows["vector"] @ self._relevant.vector,
+            "other meaning": rows["vector"] @ self._other.vector,
+        }
+        return {name: self._trust * values for name, values in signals.items()}
 
     def refit(self) -> None:
-        taught = self.taught.rows
-        self.aim = unit(self.query.vector + unit((2 * taught["label"] - 1).astype(np.float32) @ taught["vector"]))
-        self.given_terms = unit(term_sum(taught, taught["label"]))
-        self.given_terms[np.concatenate([np.zeros(0, int), *self.query.terms("en")])] += 0.5
-        self.seen.rows["relevance"] = self.relevance(self.seen.rows)
-        rows = np.concatenate([taught, self.seen.rows])
-        shares = rows["relevance"] ** 2
-        self.direction = unit(self.aim + unit(shares @ rows["vector"]))
-        self.by_term = unit(term_sum(rows, shares))
+        taught, seen = self.taught.rows, self.seen.rows
+        news, self.has_news = self.has_news, False
+        if news:
+            self.examples = Examples(taught[taught["label"] == 1], self.query)
+            self.aim = unit(self.query.vector + self.examples.say * unit(self.examples.mean.vector))
+            self.aim_by_token = self._vectors.table @ self.aim.astype(np.float32)
+            self.given_terms = unit(unit(self.examples.mean.terms) + unit(self.query.shares))
+            self.margin = fit_margin(np.concatenate([self._own_words, taught]))
+        sure = sigmoid(self.anchored(seen)) if self._guarded else seen["relevance"]
+        rows, chances = np.concatenate([taught, seen]), np.concatenate([taught["label"], sure])
+        self._relevant = Centroid.of(rows, chances**2, 0.3)
+        self._other = Centroid.of(rows, (1 - chances) ** 2, 1.0)
+        found = float((sure**2).sum())
+        self._trust = found / (found + 3)
+        if news and self._rejudges:
+            seen["relevance"] = self.relevance(seen)
 
     def state(self) -> State:
-        return {"taught": self.taught.state()["rows"], "seen": self.seen.state()["rows"]}
+        taught = self.taught.in_order()
+        return {"taught": taught[(taught["key"] < 0) | (taught["key"] >= _OWN_KEYS)], "seen": self.seen.in_order()}
 
     def restore(self, state: State) -> None:
-        self.taught.restore({"rows": state["taught"]})
-        self.seen.restore({"rows": state["seen"]})
+        self.taught.add(state["taught"])
+        self.seen.add(state["seen"])
+        self.has_news = True
         self.refit()

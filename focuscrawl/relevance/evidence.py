@@ -65,11 +65,24 @@ class Source:
 
     bucket: int
     relevance: float
-    distance: int
+    distance: int  # steps from its nearest on-topic ancestor; the user vouches for a seed
+
+    @classmethod
+    def of(cls, page: Entry, relevance: float, threshold: float) -> "Source":
+        on_topic = relevance >= threshold or not page.evidence
+        distance = 0 if on_topic else min(int(unpack([page.evidence])["distance"][0]) + 1, FARTHEST)
+        return cls(page_bucket(page.key), relevance, distance)
+
+
+NO_PAGE = Source(0, 0.0, 0)
 
 
 def page_bucket(key: int) -> int:
     return key % (BUCKETS - 1) + 1
+
+
+def page_buckets(keys: Array) -> Array:
+    return keys % (BUCKETS - 1) + 1
 
 
 def unpack(packed: Sequence[bytes]) -> Array:
@@ -100,6 +113,7 @@ def gather(entries: Sequence[Entry], links: Sequence[Link], source: Source, lexi
         evidence["url_terms"][rows] = [_url_terms(links[i].url) for i in rows]
     evidence["places"] |= np.array([1 << link.place for link in links], np.uint8)
     evidence["distance"] = np.minimum(evidence["distance"], source.distance)
+    evidence["parent_best"] = np.maximum(evidence["parent_best"], source.relevance)
     if source.bucket:
         _add_parent(evidence, source)
     return evidence
@@ -112,7 +126,6 @@ def _add_parent(evidence: Array, source: Source) -> None:
     parents[rows, np.where(counts == 0, 0, 1 + (counts - 1) % (parents.shape[1] - 1))] = source.bucket
     evidence["parent_count"][rows] = np.minimum(counts, 60_000) + 1
     evidence["parent_sum"][rows] += source.relevance
-    evidence["parent_best"] = np.maximum(evidence["parent_best"], source.relevance)
 
 
 def _read(texts: list[str], width: int, lexicon: Lexicon) -> tuple[Array, Array]:

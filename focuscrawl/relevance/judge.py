@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from focuscrawl.config.topic import PositionWeights, Topic
+from focuscrawl.config.topic import Topic
+from focuscrawl.parsing.words import split_words
 from focuscrawl.records import Page
 from focuscrawl.relevance.arrays import Array
 from focuscrawl.relevance.classifier import PageClassifier
@@ -16,9 +17,9 @@ _DOUBT = 0.001  # exactly 0 and 1 are left to people's verdicts
 
 class Judge:
     def __init__(self, topic: Topic, plug_in: Classifier | None = None, without: frozenset[str] = frozenset()) -> None:
-        weights = PositionWeights(0, 0, 0, 0, 1) if "weights" in without else topic.weights
-        self.reader = Reader(weights, vectors="vectors" not in without)
-        self.classifier = PageClassifier(topic, self.reader, guarded="drift-guard" not in without)
+        weights = None if "weights" in without else topic.weights
+        self.reader = Reader(weights, split_words(topic.words), vectors="vectors" not in without)
+        self.classifier = PageClassifier(topic, self.reader, guarded="drift-guard" not in without, rejudges=not plug_in)
         self._plug_in = plug_in
         self._subtopics = Subtopics(topic.subtopics, self.reader)
         self._latest: tuple[Page, Digest] | None = None

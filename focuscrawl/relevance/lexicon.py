@@ -3,9 +3,11 @@
 import math
 import struct
 import zlib
+from collections.abc import Sequence
 
 import numpy as np
 
+from focuscrawl.parsing.words import has_unspaced
 from focuscrawl.relevance.stemming import stemmer_for
 from focuscrawl.relevance.stop_words import stop_words
 from focuscrawl.relevance.vectors import WordVectors
@@ -17,6 +19,8 @@ _PACKED = struct.Struct(f"<If{TOKENS_PER_WORD}H")
 _MAX_WORDS = 120_000
 _LONGEST_WORD = 40
 _USUAL_RARITY = 4.0
+_COMPOUNDING = frozenset({"da", "de", "fi", "hu", "nl", "no", "sv"})
+_SHORTEST_ROOT = 5
 
 
 def bucket_of(text: str) -> int:
@@ -28,10 +32,14 @@ class Lexicon(dict[str, bytes]):
 
     STOP_WORD = bytes(WORD.itemsize)
 
-    def __init__(self, language: str, vectors: WordVectors | None) -> None:
+    def __init__(self, language: str, vectors: WordVectors | None, roots: Sequence[str] = ()) -> None:
         self._stem = stemmer_for(language)
         self._stop_words = stop_words(language)
         self._vectors = vectors if language == "en" else None
+        # A compound stands for the topic word in it, and so does a pair of signs for a topic word of one sign.
+        self._roots = [root for root in roots if len(root) == 1 and has_unspaced(root)]
+        if language in _COMPOUNDING:
+            self._roots += [stem for stem in map(self._stem, roots) if len(stem) >= _SHORTEST_ROOT]
 
     def __missing__(self, word: str) -> bytes:
         if len(self) >= _MAX_WORDS:
@@ -46,7 +54,9 @@ class Lexicon(dict[str, bytes]):
     def _pack(self, word: str) -> bytes:
         tokens = self._vectors.tokens(word) if self._vectors and word.isascii() else []
         padded = [*tokens, *[0] * TOKENS_PER_WORD][:TOKENS_PER_WORD]
-        return _PACKED.pack(bucket_of(self._stem(word)), _rarity(tokens), *padded)
+        stem = self._stem(word)
+        stem = next((root for root in self._roots if root in stem), stem)
+        return _PACKED.pack(bucket_of(stem), _rarity(tokens), *padded)
 
 
 def _rarity(tokens: list[int]) -> float:

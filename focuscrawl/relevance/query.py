@@ -6,40 +6,53 @@ import numpy as np
 
 from focuscrawl.parsing.words import split_words
 from focuscrawl.relevance.arrays import Array, unit
+from focuscrawl.relevance.lexicon import BUCKETS
 from focuscrawl.relevance.reader import Digest, Reader
 
-_HALF_MATCH = 3.0  # the weighted count at which a word is half matched
+_HALF_MATCH = 5.0  # the weighted count at which a word is half matched
+_NEAREST_WORDS = 3
 
 
 class Query:
-    """`phrases` each name the topic, and all words of one should be on a page. `description` only adds meaning."""
+    """A page that has all words of one of the `phrases` names the topic. The `description` only adds meaning."""
 
     def __init__(self, phrases: Sequence[str], description: str, reader: Reader) -> None:
         self._reader = reader
-        self._phrases = [words for phrase in phrases if (words := split_words(phrase))]
-        self._terms: dict[str, list[Array]] = {}
-        meanings = [self._meaning(words) for words in self._phrases]
-        self.vector = unit(sum(meanings[1:], self._meaning([])))
-        self.vector = unit(self.vector + sum(meanings[:1]) + self._meaning(split_words(description)))
+        self._phrases = [split_words(phrase) for phrase in phrases]
+        self._terms: dict[str, tuple[Array, Array]] = {}
+        self.shares = np.zeros(BUCKETS, np.float32)  # of a phrase that each term is, in the languages met so far
+        name, *keywords = map(self._meaning, self._phrases)
+        self.vector = unit(name + unit(sum(keywords, 0 * name)) + self._meaning(split_words(description)))
+        self._affinity = reader.vectors.table @ self.vector
+        self._terms_in("en")
 
     def _meaning(self, words: list[str]) -> Array:
-        return unit(self._reader.vectors.table[self._reader.look_up(words, "en")["tokens"].ravel()].sum(axis=0))
+        return unit(self._reader.vectors.embed(self._reader.look_up(words, "en")["tokens"]).sum(axis=0))
 
-    def terms(self, language: str) -> list[Array]:
-        """Of each phrase, stemmed as pages in that language are."""
+    def _terms_in(self, language: str) -> tuple[Array, Array]:
+        """The terms of all phrases, stemmed as pages in that language are, and where each phrase starts."""
         if language not in self._terms:
             found = (self._reader.look_up(words, language)["term"] for words in self._phrases)
-            self._terms[language] = [np.unique(terms[terms > 0]) for terms in found if terms.any()]
+            phrases = [np.unique(terms[terms > 0]) for terms in found if terms.any()]
+            for terms in phrases:
+                self.shares[terms] = np.maximum(self.shares[terms], 1 / len(terms))
+            starts = np.cumsum([0, *map(len, phrases)])
+            self._terms[language] = np.concatenate([np.zeros(0, np.uint32), *phrases]), starts
         return self._terms[language]
 
     def match(self, digest: Digest) -> float:
         """From 0 to 1: how much the page uses the phrases."""
-        if not len(digest.terms):
+        terms, starts = self._terms_in(digest.language)
+        if not len(terms) or not len(digest.terms):
             return 0.0
-        missed = 1.0
-        for terms in self.terms(digest.language):
-            at = np.searchsorted(digest.terms, terms) % len(digest.terms)
-            counts = digest.counts[at] * (digest.terms[at] == terms)
-            shares = counts / (counts + _HALF_MATCH)
-            missed *= 1 - float(shares.mean() + shares.min()) / 2
-        return 1 - missed
+        at = np.searchsorted(digest.terms, terms) % len(digest.terms)
+        counts = digest.counts[at] * (digest.terms[at] == terms)
+        used = counts / (counts + _HALF_MATCH)
+        whole = np.minimum.reduceat(used, starts[:-1])
+        partly = np.add.reduceat(used, starts[:-1]) / np.diff(starts)
+        return float(1 - (1 - whole).prod() + partly.max()) / 2
+
+    def nearest(self, digest: Digest) -> float:
+        """The mean cosine of the page's few words that are closest in meaning."""
+        cosines = self._reader.vectors.rough_cosine(digest.tokens, self._affinity)
+        return min(float(np.sort(cosines)[-_NEAREST_WORDS:].sum()) / _NEAREST_WORDS, 1.0)

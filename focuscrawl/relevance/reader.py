@@ -1,21 +1,22 @@
 """Text to numbers: a page as position-weighted TF-IDF terms and as one vector of meaning."""
 
-from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from focuscrawl.config.topic import PositionWeights
 from focuscrawl.parsing.words import split_words
-from focuscrawl.records import Page
+from focuscrawl.records import Page, Place
 from focuscrawl.relevance.arrays import Array, State, unit
 from focuscrawl.relevance.lexicon import BUCKETS, WORD, Lexicon
-from focuscrawl.relevance.vectors import DIMENSIONS, word_vectors
+from focuscrawl.relevance.vectors import word_vectors
 
-BODY_CHARACTERS = 6_000  # a page says early what it is about
+# A page says early what it is about: where each stretch of the body ends, and how much it counts.
+_STRETCHES = ((400, 3.0), (1_500, 1.5), (4_000, 0.75))
 _PART_CHARACTERS = 600
-_PRIOR_PAGES = 20  # how many pages the first guess at a word's rarity is worth
-_MAX_LEXICONS = 6
+_PRIOR_PAGES = 100  # how many pages the first guess at a word's rarity is worth
+_MAX_LEXICONS = 4
 
 
 @dataclass(slots=True)
@@ -25,26 +26,32 @@ class Digest:
     terms: Array  # buckets, ascending
     counts: Array  # of each term, weighted by position
     weights: Array  # TF-IDF, at unit length
+    tokens: Array  # a row for each term
     vector: Array  # zeros when the page is not in English
+    title_terms: Array
     title_vector: Array
+    link_share: float  # of the main text, which is near 1 on a list of links
     language: str
 
 
 class Reader:
-    def __init__(self, weights: PositionWeights, *, vectors: bool = True) -> None:
+    """`weights` of None counts every word of the body alike, and nothing else. `roots` are the topic's words."""
+
+    def __init__(self, weights: PositionWeights | None, roots: Sequence[str] = (), *, vectors: bool = True) -> None:
         self.vectors = word_vectors()
         self._weights = weights
+        self._roots = roots
         self._uses_vectors = vectors
         self._lexicons: dict[str, Lexicon] = {}
-        self.pages = 0
-        self.pages_with = np.zeros(BUCKETS, np.float32)
+        self._pages = 0.0
+        self._pages_with = np.zeros(BUCKETS, np.float32)
 
     def lexicon(self, language: str) -> Lexicon:
         """An unknown language is read as English."""
         language = language or "en"
         lexicon = self._lexicons.pop(language, None)
         if lexicon is None:
-            lexicon = Lexicon(language, self.vectors if self._uses_vectors else None)
+            lexicon = Lexicon(language, self.vectors if self._uses_vectors else None, self._roots)
             if len(self._lexicons) >= _MAX_LEXICONS:
                 del self._lexicons[next(iter(self._lexicons))]
         self._lexicons[language] = lexicon
@@ -54,46 +61,55 @@ class Reader:
         return np.frombuffer(b"".join(map(self.lexicon(language).__getitem__, words)), WORD)
 
     def digest(self, page: Page) -> Digest:
-        position = self._weights
-        parts = (
-            (page.title[:_PART_CHARACTERS], position.title),
-            (page.headings[:_PART_CHARACTERS], position.headings),
-            (page.meta[:_PART_CHARACTERS], position.meta),
-            (page.emphasis[:_PART_CHARACTERS], position.emphasis),
-            (page.text[:BODY_CHARACTERS], position.body),
+        parts, weights = zip(*((split_words(text), weight) for text, weight in self._parts(page)), strict=True)
+        words = self.look_up([word for part in parts for word in part], page.language)
+        counts = np.repeat(weights, [len(part) for part in parts])
+        title = words[: len(parts[0])]
+
+        meant = ((words["term"] > 0) & (counts > 0)).nonzero()[0]
+        terms, first, term_of_word = np.unique(words["term"][meant], return_index=True, return_inverse=True)
+        counts = np.bincount(term_of_word, counts[meant], len(terms)).astype(np.float32)
+        words = words.take(meant[first])
+        linked = sum([len(link.anchor) for link in page.links if link.place is not Place.NAVIGATION])
+        return Digest(
+            terms,
+            counts,
+            unit(np.log1p(counts) * self._rarity(words)),
+            words["tokens"],
+            self.vectors.blend(words["tokens"], np.sqrt(counts)),
+            title["term"][title["term"] > 0],
+            self.vectors.blend(title["tokens"], np.ones(len(title))),
+            min(linked / (len(page.text) + 1), 1.0),
+            page.language or "en",
         )
-        tallies = [Counter(split_words(text)) for text, _ in parts]
-        words = self.look_up([word for tally in tallies for word in tally], page.language)
-        counts = np.array([count for tally in tallies for count in tally.values()], np.float32)
-        counts *= np.repeat([weight for _, weight in parts], [len(tally) for tally in tallies])
-        title_vector = unit(self.vectors.table[words["tokens"][: len(tallies[0])].ravel()].sum(axis=0))
 
-        meant = (words["term"] > 0) & (counts > 0)
-        words, counts = words[meant], counts[meant]
-        terms, first, term_of_word = np.unique(words["term"], return_index=True, return_inverse=True)
-        counts = np.bincount(term_of_word, counts, len(terms)).astype(np.float32)
-        words = words[first]
-        weights = unit(np.log1p(counts) * self.rarity(words))
-        return Digest(terms, counts, weights, self._embed(words, counts), title_vector, page.language or "en")
+    def _parts(self, page: Page) -> Iterator[tuple[str, float]]:
+        """The title comes first."""
+        position = self._weights or PositionWeights(0, 0, 0, 0, 1)
+        yield page.title[:_PART_CHARACTERS], position.title
+        yield page.headings[:_PART_CHARACTERS], position.headings
+        yield page.meta[:_PART_CHARACTERS], position.meta
+        yield page.emphasis[:_PART_CHARACTERS], position.emphasis
+        start = 0
+        for end, share in _STRETCHES:
+            end = max(page.text.find(" ", end, end + 30), end)
+            yield page.text[start:end], position.body * (share if self._weights else 1.5)
+            start = end
 
-    def rarity(self, words: Array) -> Array:
+    def _rarity(self, words: Array) -> Array:
         """Inverse document frequency, which moves from the lexicon's guess to what the crawl has seen."""
         expected = _PRIOR_PAGES * np.exp(-words["rarity"])
-        rarity: Array = np.log((self.pages + _PRIOR_PAGES + 1) / (self.pages_with[words["term"]] + expected))
+        rarity: Array = np.log((self._pages + _PRIOR_PAGES + 1) / (self._pages_with[words["term"]] + expected))
         return rarity
 
-    def _embed(self, words: Array, counts: Array) -> Array:
-        rows, columns = words["tokens"].nonzero()
-        if not len(rows):
-            return np.zeros(DIMENSIONS, np.float32)
-        return unit(counts[rows] @ self.vectors.table.take(words["tokens"][rows, columns], axis=0))
-
-    def count(self, digest: Digest) -> None:
-        self.pages += 1
-        self.pages_with[digest.terms] += 1
+    def count(self, terms: Array, relevance: float) -> None:
+        """Off-topic pages count most. In a crawl that goes well, the topic's words would seem the commonest."""
+        share = max(1 - relevance, 0.05) ** 2
+        self._pages += share
+        self._pages_with[terms] += share
 
     def state(self) -> State:
-        return {"pages": np.array(self.pages), "pages_with": self.pages_with}
+        return {"pages": np.array(self._pages), "pages_with": self._pages_with}
 
     def restore(self, state: State) -> None:
-        self.pages, self.pages_with = int(state["pages"]), state["pages_with"]
+        self._pages, self._pages_with = float(state["pages"]), state["pages_with"]

@@ -3,12 +3,13 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from focuscrawl.relevance.arrays import Array, State, unit
+from focuscrawl.relevance.arrays import Array, unit
 from focuscrawl.relevance.lexicon import BUCKETS
 from focuscrawl.relevance.reader import Digest
 from focuscrawl.relevance.vectors import DIMENSIONS
 
 TERMS = 160  # the weightiest of a page
+TITLE_TERMS = 8
 UNLABELLED = -1
 
 ROW = np.dtype(
@@ -17,22 +18,26 @@ ROW = np.dtype(
         ("label", "<i4"),  # 1, 0 or UNLABELLED
         ("relevance", "<f4"),  # as last judged
         ("match", "<f4"),  # how much of the topic's own words the page has
+        ("nearest", "<f4"),  # how close in meaning its closest words are
+        ("link_share", "<f4"),
         ("terms", "<u4", TERMS),
         ("weights", "<f4", TERMS),
+        ("title_terms", "<u4", TITLE_TERMS),
         ("vector", "<f4", DIMENSIONS),
         ("title_vector", "<f4", DIMENSIONS),
     ]
 )
 
 
-def row_of(digest: Digest, match: float) -> Array:
+def row_of(digest: Digest) -> Array:
     """A table of one page."""
     row = np.zeros(1, ROW)
     best = np.argsort(-digest.weights)[:TERMS]
     row["terms"][0, : len(best)] = digest.terms[best]
     row["weights"][0, : len(best)] = unit(digest.weights[best])
     row["vector"], row["title_vector"] = digest.vector, digest.title_vector
-    row["label"], row["match"] = UNLABELLED, match
+    row["title_terms"][0, : len(digest.title_terms)] = digest.title_terms[:TITLE_TERMS]
+    row["label"], row["link_share"] = UNLABELLED, digest.link_share
     return row
 
 
@@ -66,21 +71,26 @@ class Sample:
         return key in self._slots
 
     @property
+    def room(self) -> int:
+        return len(self._table) - len(self)
+
+    @property
     def rows(self) -> Array:
         return self._table[: len(self)]
 
-    def add(self, row: Array) -> None:
-        key = int(row["key"][0])
+    def add(self, rows: Array) -> None:
+        for key, row in zip(rows["key"].tolist(), rows, strict=True):
+            slot = self._free_slot(key)
+            self._table[slot], self._slots[key] = row, slot
+
+    def _free_slot(self, key: int) -> int:
         if key in self._slots:
-            slot = self._slots.pop(key)
-        elif len(self) < len(self._table):
-            slot = len(self)
-        else:
-            relevant = self._table["relevance"] >= 0.5
-            commoner = relevant.mean() > 0.5
-            slot = self._slots.pop(next(old for old, slot in self._slots.items() if relevant[slot] == commoner))
-        self._table[slot] = row[0]
-        self._slots[key] = slot
+            return self._slots.pop(key)
+        if len(self) < len(self._table):
+            return len(self)
+        relevant = (self._table["relevance"] >= 0.5).tolist()
+        commoner = 2 * sum(relevant) > len(relevant)
+        return self._slots.pop(next(old for old, slot in self._slots.items() if relevant[slot] == commoner))
 
     def remove(self, key: int) -> None:
         if key in self._slots:
@@ -89,9 +99,6 @@ class Sample:
                 self._table[slot] = self._table[len(self)]
                 self._slots[int(self._table["key"][slot])] = slot
 
-    def state(self) -> State:
-        return {"rows": self._table[list(self._slots.values())]}
-
-    def restore(self, state: State) -> None:
-        for index in range(len(state["rows"])):
-            self.add(state["rows"][index : index + 1])
+    def in_order(self) -> Array:
+        """Oldest first."""
+        return self._table[list(self._slots.values())]

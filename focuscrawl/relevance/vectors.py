@@ -24,6 +24,9 @@ class WordVectors:
         self._tokenizer = Tokenizer.from_file(str(package.locate_file(_TOKENIZER))).compile()
         self.table: Array = load_file(str(package.locate_file(_TABLE)))["embedding.weight"].astype(np.float32)
         self.table[0] = 0  # token 0 pads
+        # A vector's length says how telling its token is. Pages are told apart better by its square root.
+        self.squares: Array = np.sqrt(np.einsum("ij,ij->i", self.table, self.table))
+        self.table /= np.sqrt(np.maximum(self.squares, 1e-9))[:, None]
 
     def tokens(self, word: str) -> list[int]:
         """The pieces of a lower-case word. Names are known by their capitalised form, in fewer pieces."""
@@ -32,6 +35,19 @@ class WordVectors:
 
     def _encode(self, word: str) -> list[int]:
         return list(self._tokenizer.encode(word, add_special_tokens=False).ids)
+
+    def blend(self, tokens: Array, shares: Array) -> Array:
+        """One unit vector for the words that the padded rows of tokens spell, each with its share."""
+        rows, columns = tokens.nonzero()
+        factors = (shares[rows] / np.bincount(rows)[rows]).astype(np.float32)
+        return unit(factors @ self.table.take(tokens[rows, columns], axis=0))
+
+    def rough_cosine(self, tokens: Array, by_token: Array) -> Array:
+        """Of each padded row with the vector that gave `by_token`, as if the row's tokens were unrelated."""
+        columns = tokens.T.astype(np.intp)
+        lengths = np.sqrt(self.squares.take(columns).sum(axis=0))
+        cosines: Array = by_token.take(columns).sum(axis=0) / np.maximum(lengths, 1e-9)
+        return cosines
 
     def embed(self, tokens: Array) -> Array:
         """One unit vector for each padded row of tokens."""

@@ -1,0 +1,46 @@
+"""A linear SVM between the pages that a person called relevant and those called not."""
+
+import warnings
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array, hstack
+
+from focuscrawl.relevance.arrays import Array
+from focuscrawl.relevance.lexicon import BUCKETS
+from focuscrawl.relevance.sample import term_dot, term_matrix
+
+_LOGITS_PER_MARGIN = 5.0
+_HALF_SAY = 40  # with this many pages of the rarer kind, the other signals count half
+
+
+class Margin(NamedTuple):
+    terms: Array
+    vector: Array
+    intercept: float
+    say: float
+
+    def of(self, rows: Array) -> Array:
+        margins: Array = term_dot(rows, self.terms) + rows["vector"] @ self.vector + self.intercept
+        return margins
+
+    def correct(self, logits: Array, rows: Array) -> Array:
+        corrected: Array = (1 - self.say) * logits + _LOGITS_PER_MARGIN * self.of(rows)
+        return corrected
+
+
+def fit_margin(rows: Array) -> Margin | None:
+    """None unless there are pages of both kinds."""
+    rarer = int(np.bincount(rows["label"], minlength=2).min())
+    if not rarer:
+        return None
+    # Imported only here: it takes a second, and a crawl without counterexamples or labels does not need it.
+    from sklearn.exceptions import ConvergenceWarning
+    from sklearn.svm import LinearSVC
+
+    svm = LinearSVC(class_weight="balanced", dual=True, tol=0.01, max_iter=100, random_state=0)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        svm.fit(hstack([term_matrix(rows), csr_array(rows["vector"])], format="csr"), rows["label"])
+    coefficients = svm.coef_[0].astype(np.float32)
+    return Margin(coefficients[:BUCKETS], coefficients[BUCKETS:], float(svm.intercept_[0]), rarer / (rarer + _HALF_SAY))
