@@ -21,10 +21,13 @@ COMMANDS = {
     "status": "Show how a crawl stands",
     "export": "Write out the kept pages",
     "explain": "Say what became of a URL, and why",
+    "refresh": "Revisit the pages that are due",
     "reset": "Forget a shared crawl's Redis keys",
     "note": "Add a phrase or a note to a page, for search to rank first",
     "reindex": "Rebuild the folder's pages in Elasticsearch, or its embedded index",
     "kibana": "Install or write the Kibana dashboard",
+    "report": "Sum up the collection in one HTML file",
+    "ui": "Watch, steer, teach and search crawls in a browser",
 }
 
 

@@ -1,0 +1,39 @@
+"""`focuscrawl report`: the collection summed up in one HTML file."""
+
+import argparse
+from pathlib import Path
+
+from focuscrawl.cli.common import add_json_flag, open_folder, print_json
+from focuscrawl.console.report import report_html, summarise
+from focuscrawl.errors import BadInput
+from focuscrawl.store.times import MOMENT_FORMS, iso_time, read_moment
+from focuscrawl.terminal import printable
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--out", "-o", metavar="FILE", help="default: report.html in the crawl's folder")
+    parser.add_argument(
+        "--since", metavar="WHEN", help=f"list what is new or changed since {MOMENT_FORMS}; default: the last run"
+    )
+    add_json_flag(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    since = None
+    if args.since is not None and (since := read_moment(args.since)) is None:
+        raise BadInput(f"--since must be {MOMENT_FORMS}, not {args.since!r}.")
+    with open_folder(args) as folder:
+        path = Path(args.out).expanduser() if args.out else folder.path / "report.html"
+        if str(path.resolve()).startswith(str(folder.db.path.resolve())):
+            raise BadInput(f"--out {path} is the crawl's own database.")
+        summary = summarise(folder, since)
+        html = report_html(folder, summary)
+    try:
+        path.write_text(html, encoding="utf-8")
+    except OSError as error:
+        raise BadInput(f"Cannot write to {path}: {error.strerror}.") from error
+    if not args.json:
+        print(printable(str(path)))
+        return
+    counts = {"kept": summary.kept, "new": summary.new.count, "changed": summary.changed.count}
+    print_json({"path": str(path), "since": iso_time(summary.since), **counts})

@@ -1,0 +1,56 @@
+"""The console as a WSGI application."""
+
+import secrets
+from typing import Any
+
+from flask import Flask, g
+from werkzeug.exceptions import HTTPException, NotFound
+from werkzeug.wrappers import Response
+
+from focuscrawl.console import reading, running, watching
+from focuscrawl.console.access import Access
+from focuscrawl.console.catalogue import FAILURES
+from focuscrawl.console.context import Console, close_crawl, page
+from focuscrawl.console.rendering import static_text
+
+MAX_REQUEST_BYTES = 1 << 20
+_STATIC = (("style.css", "text/css"), ("live.js", "text/javascript"), ("icon.svg", "image/svg+xml"))
+
+
+def create_app(console: Console, access: Access, port: int = 0) -> Flask:
+    app = Flask(__name__, static_folder=None)
+    app.config.update(
+        SECRET_KEY=secrets.token_bytes(32),
+        SESSION_COOKIE_NAME=f"focuscrawl-{port}",  # browsers share a host's cookies among its ports
+        SESSION_COOKIE_SAMESITE="Lax",
+        MAX_CONTENT_LENGTH=MAX_REQUEST_BYTES,
+    )
+    app.extensions["console"] = console
+    access.guard(app)
+    app.add_url_rule("/static/<file>", "static", _static)
+    for views in (running, watching, reading):
+        views.add_routes(app)
+    app.url_value_preprocessor(_take_crawl_name)
+    app.teardown_request(close_crawl)
+    for failure in (HTTPException, *FAILURES):
+        app.register_error_handler(failure, _error_page)
+    return app
+
+
+def _static(file: str) -> Response:
+    kind = dict(_STATIC).get(file)
+    if kind is None:
+        raise NotFound
+    return Response(static_text(file), mimetype=kind)
+
+
+def _take_crawl_name(_: str | None, values: dict[str, Any] | None) -> None:
+    g.name = values.pop("name", "") if values else ""
+
+
+def _error_page(error: Exception) -> Response:
+    if not isinstance(error, HTTPException):
+        return page("error.html", error, heading="That did not work")
+    response = page("error.html", Exception(error.description), heading=error.name)
+    response.status_code = error.code or 500
+    return response

@@ -1,0 +1,103 @@
+"""The crawls that a console shows. A URL names a crawl by its name here, and never by a path."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+from focuscrawl.config.names import topic_name
+from focuscrawl.config.resolve import remembered_plan
+from focuscrawl.crawl.standing import REASONS
+from focuscrawl.crawl.steering import Order
+from focuscrawl.crawl.stored_crawl import StoredCrawl
+from focuscrawl.errors import FocusError
+from focuscrawl.folder import DEFAULT_ROOT, CrawlFolder, find_crawls, holds_crawl
+from focuscrawl.store.history import History
+
+FAILURES = (FocusError, OSError, sqlite3.Error)  # what a folder, a disk or a server can cause
+
+
+@dataclass(frozen=True)
+class State:
+    word: str  # running, pausing, paused, stopping, stopped, failed or new
+    detail: str = ""
+
+    @property
+    def is_active(self) -> bool:
+        return self.word in ("running", "pausing", "paused", "stopping")
+
+
+@dataclass(frozen=True)
+class Card:
+    name: str
+    path: Path
+    topic: str
+    state: State
+    kept: int = 0
+    started_at: float = 0.0
+
+
+class Catalogue:
+    def __init__(self, given: Path | None) -> None:
+        self.given = given
+
+    def paths(self) -> dict[str, Path]:
+        """The given folder comes first, and keeps its name even before it exists."""
+        wanted: dict[Path, tuple[str, Path]] = {}
+        if self.given:
+            wanted[self.given.resolve()] = (self.given.resolve().name, self.given)
+        for path in find_crawls():
+            wanted[path.resolve()] = (str(path.relative_to(DEFAULT_ROOT)), path)
+        named: dict[str, Path] = {}
+        for words, path in wanted.values():
+            stem = topic_name(words).strip("-") or "crawl"
+            names = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
+            named[next(name for name in names if name not in named)] = path
+        return {name: path for name, path in named.items() if holds_crawl(path)}
+
+    def cards(self) -> list[Card]:
+        return [_card(name, path) for name, path in self.paths().items()]
+
+    def folder_for(self, topic: str) -> Path | None:
+        """The given folder, unless it holds another topic. None leaves the choice to the crawl."""
+        if self.given and holds_crawl(self.given):
+            with CrawlFolder.open(self.given) as folder:
+                return self.given if folder.topic_name in ("", topic_name(topic)) else None
+        return self.given
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[StoredCrawl]:
+    with CrawlFolder.open(path) as folder:
+        yield StoredCrawl(folder)
+
+
+def state_of(crawl: StoredCrawl) -> State:
+    """Needs no frontier, so it can be told while Redis is away."""
+    history = History(crawl.folder.db)
+    run = history.last_run()
+    if run and run.ended_at is None and crawl.folder.is_running():
+        paused = "paused" if crawl.steering.runner.paused else "pausing"
+        return State({Order.RUN: "running", Order.PAUSE: paused, Order.STOP: "stopping"}[crawl.steering.order])
+    run = history.last_run()  # it may have ended just now
+    if run is None:
+        return State("new")
+    if run.message:
+        return State("failed", run.message)
+    reason = run.reason if run.ended_at else "killed"
+    why = REASONS.get(reason, reason)
+    return State(
+        "stopped", f"The last run ended because {why}." if reason in REASONS else f"The last run ended: {why}."
+    )
+
+
+def _card(name: str, path: Path) -> Card:
+    try:
+        with opened(path) as crawl:
+            run = History(crawl.folder.db).last_run()
+            words = remembered_plan(crawl.folder).topic.words
+            return Card(name, path, words, state_of(crawl), crawl.store.count_kept(), run.started_at if run else 0.0)
+    except FAILURES as error:
+        return Card(name, path, name, State("failed", str(error)))
