@@ -37,6 +37,7 @@ class ReportingDownloader(Downloader):
         if isinstance(result, Request):
             visit.successor = result
         elif isinstance(result, Failure):
+            assert result.value is not None
             visit.ending = visit.ending or ending_for(result.value, visit.status)
         elif not 200 <= result.status < 300:
             visit.ending = Ending(Outcome.HTTP_ERROR, f"HTTP {result.status}")
@@ -48,7 +49,7 @@ class ReportingDownloader(Downloader):
 
     def _responded(self, request: Request, response: Response) -> None:
         if visit := self._crawl.visit_of(request):
-            visit.status = response.status
+            visit.status, visit.headers = response.status, response.headers
 
     def _headers_received(self, headers: Headers, request: Request) -> None:
         visit = self._crawl.visit_of(request)

@@ -39,7 +39,7 @@ async def resolve_as_scrapy_will(hostname: str) -> list[str]:
     from twisted.internet import reactor  # importing it earlier would install the wrong one
 
     answers = _Answers()
-    reactor.nameResolver.resolveHostName(answers, hostname)  # type: ignore[attr-defined]
+    reactor.nameResolver.resolveHostName(answers, hostname)
     return await maybe_deferred_to_future(answers.complete)
 
 

@@ -129,7 +129,8 @@ class Hosts:
         self._promised_until = max(self._promised_until, time.monotonic() + seconds)
 
     def _state(self, host: str) -> _Host:
-        state = self._hosts[host] = self._hosts.pop(host, None) or _Host()
+        state = self._hosts.pop(host, None) or _Host()
+        self._hosts[host] = state
         if len(self._hosts) > MAX_HOSTS:
             del self._hosts[next(iter(self._hosts))]
         return state

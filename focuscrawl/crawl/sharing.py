@@ -116,7 +116,7 @@ class Shared:
         if entries:
             queue([_url_in(entry.decode(errors="replace")) for entry in entries])
         for entry in entries:
-            self._client.lrem(self._start_urls, 1, entry)
+            self._client.lrem(self._start_urls, 1, cast(str, entry))
         return bool(entries)
 
     def name_host(self, endpoint: str) -> None:

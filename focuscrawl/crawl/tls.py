@@ -4,7 +4,8 @@ Scrapy reads the system's bundle again for every connection, which costs more CP
 and finds no bundle on macOS or Windows.
 """
 
-from typing import Any
+from pathlib import Path
+from typing import Any, cast
 
 import certifi
 from OpenSSL import SSL
@@ -23,12 +24,12 @@ _TUNING = ("DOWNLOAD_TLS_MIN_VERSION", "DOWNLOAD_TLS_MAX_VERSION", "DOWNLOADER_C
 @implementer(IPolicyForHTTPS)
 class _SharedTrust:
     def __init__(self, extra_certificates: str | None) -> None:
-        self._options = CertificateOptions(trustRoot=platformTrust(), fixBrokenPeers=True)
+        self._options = CertificateOptions(trustRoot=platformTrust(), fixBrokenPeers=True)  # type: ignore[no-untyped-call]
         context = self._options.getContext()
         context.set_cipher_list(b"DEFAULT")
         context.set_options(SSL.OP_LEGACY_SERVER_CONNECT)
         for bundle in filter(None, (certifi.where(), extra_certificates)):
-            context.load_verify_locations(bundle)
+            context.load_verify_locations(Path(bundle).expanduser())
 
     def creatorForNetloc(self, hostname: bytes, port: int) -> Any:
         return ClientTLSOptions(self._options.clientConnectionForTLS, hostname.decode("ascii"))
@@ -42,4 +43,4 @@ class HttpsHandler(HTTP11DownloadHandler):
         settings = crawler.settings
         tuned = any(settings.getpriority(name) for name in _TUNING)
         if settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES") and not tuned:
-            self._contextFactory = _SharedTrust(setting(settings, "FOCUS_CA_CERTS"))
+            self._contextFactory = cast(IPolicyForHTTPS, _SharedTrust(setting(settings, "FOCUS_CA_CERTS")))

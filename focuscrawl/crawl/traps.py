@@ -78,7 +78,8 @@ class Traps:
     def observe(self, entry: Entry, page: Page, new_urls: list[str]) -> None:
         """Take note of a page that `feeds_itself`, and of those of its links that were never seen before."""
         name = pattern_of(entry.url)
-        pattern = self._patterns[name] = self._patterns.pop(name, None) or _Pattern()
+        pattern = self._patterns.pop(name, None) or _Pattern()
+        self._patterns[name] = pattern
         if len(self._patterns) > MAX_PATTERNS:
             del self._patterns[next(iter(self._patterns))]
         anchor = _COUNTER.sub("#", entry.anchor.lower())

@@ -8,7 +8,6 @@ from typing import Any
 
 from scrapy.commands import crawl
 from scrapy.crawler import Crawler
-from twisted.internet.defer import Deferred
 
 from focuscrawl.cli.progress import Progress, log_plainly
 from focuscrawl.cli.summary import print_summary
@@ -65,10 +64,10 @@ def _collect_error(job: Any, errors: list[BaseException]) -> None:
         if not task.cancelled() and (error := task.exception()):
             errors.append(error)
 
-    if isinstance(job, Deferred):
-        job.addErrback(lambda failure: errors.append(failure.value))
-    else:
+    if isinstance(job, asyncio.Task):
         job.add_done_callback(collect)
+    else:  # a Deferred, under another reactor
+        job.addErrback(lambda failure: errors.append(failure.value))
 
 
 def _feeds_stdout(crawler: Crawler) -> bool:
