@@ -31,10 +31,15 @@ _COMPONENTS: dict[str, dict[str, int | str | None]] = {
         "scrapy.extensions.throttle.AutoThrottle": None,  # the scheduler does its job
     },
     "DOWNLOADER_MIDDLEWARES": {
+        f"{_OURS}.logins.LoginPageMiddleware": 4,
+        f"{_OURS}.rendering.RenderingMiddleware": 7,
         f"{_OURS}.reading.ReadingMiddleware": 10,
+        f"{_OURS}.logins.MaskingMiddleware": 13,
         f"{_OURS}.robots.RobotsMiddleware": 100,
         f"{_OURS}.retries.RetryLaterMiddleware": 551,
+        f"{_OURS}.logins.LoginMiddleware": 605,
         f"{_OURS}.guard.AddressGuardMiddleware": 760,  # after a proxy has been chosen
+        f"{_OURS}.logins.CredentialsMiddleware": 990,
         f"{_SCRAPYS}.robotstxt.RobotsTxtMiddleware": None,
     },
     "SPIDER_MIDDLEWARES": {f"{_OURS}.scoring.ScoringMiddleware": 10},

@@ -72,6 +72,7 @@ class Outcome(StrEnum):
     OUT_OF_SCOPE = "out-of-scope"
     PRIVATE_ADDRESS = "private-address"
     TRAP = "trap"
+    LOGIN = "login"  # a login page or a log-out link
 
 
 # The outcomes that count as a downloaded page, for `max_per_site` and the harvest ratio.

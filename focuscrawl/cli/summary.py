@@ -4,15 +4,16 @@ import shlex
 from collections.abc import Iterator
 from typing import TextIO
 
-from focuscrawl.crawl.run import Run
+from focuscrawl.crawl.run import Refreshed, Run
 from focuscrawl.crawl.standing import Standing
 from focuscrawl.folder import find_crawls
 from focuscrawl.records import DOWNLOADED, Outcome
+from focuscrawl.store.times import iso_time
 from focuscrawl.terminal import printable
 
 
 def print_summary(standing: Standing, run: Run, out: TextIO) -> None:
-    for line in _lines(standing, run):
+    for line in _refresh_lines(standing, run, run.refreshed) if run.refreshed else _lines(standing, run):
         print(printable(line), file=out)
 
 
@@ -27,7 +28,7 @@ def _lines(standing: Standing, run: Run) -> Iterator[str]:
     for host in standing.resting[:3]:
         yield f"  {host.queued:,} of them wait for {host.host}: {host.reason}"
     if shells := run.outcomes[Outcome.NEEDS_JAVASCRIPT]:
-        yield f"{shells:,} pages need JavaScript. Install the `browser` extra to render them."
+        yield f"{shells:,} pages need JavaScript. {run.shell_remedy}"
     yield from _indexing(run)
     if not standing.stored:
         yield from _why_nothing_was_kept(run)
@@ -39,6 +40,25 @@ def _lines(standing: Standing, run: Run) -> Iterator[str]:
     folder = "" if find_crawls() == [standing.path] else f" --crawl-dir {shlex.quote(str(standing.path))}"
     yield ""
     yield f"Search them: focuscrawl search {shlex.quote(standing.topic.replace('-', ' '))}{folder}"
+
+
+def _refresh_lines(standing: Standing, run: Run, tally: Refreshed) -> Iterator[str]:
+    if run.reason == "refreshed" and not (
+        run.pages or tally.unchanged or tally.changed or tally.removed or tally.failed
+    ):
+        later = tally.next_due and tally.next_due > run.started_at
+        yield "Nothing is due." + (f" The next page is due at {iso_time(tally.next_due or 0)}." if later else "")
+    else:
+        if run.reason != "refreshed":
+            yield "Stopped by an error." if run.reason == "error" else f"Stopped: {standing.why_stopped}."
+        yield f"Refreshed: {tally}. The collection holds {standing.stored:,} pages."
+    if tally.followed:
+        yield f"New links led to {tally.followed:,} pages."
+    if tally.failed:
+        yield f"{tally.failed:,} pages gave no sound answer. They stay as they were, and will be asked again."
+    if tally.left:
+        yield f"{tally.left:,} pages were not reached; the same command goes on."
+    yield from _indexing(run)
 
 
 def _indexing(run: Run) -> Iterator[str]:

@@ -20,6 +20,8 @@ ARGUMENTS: Mapping[str, str] = MappingProxyType(
         "threshold": "the relevance from 0 to 1 at which a page is kept (default 0.5)",
         "cutoff": "links wait on pages this many steps or more from an on-topic page",
         "strategy": "learned (default), best-first, parent, breadth-first, depth-first or random",
+        "refresh": "1 to revisit the pages that are due instead of crawling on, or all for every page",
+        "render": "domains whose pages run in a browser, or all, none or auto (default: promising empty shells)",
         "crawl_dir": "where everything is stored (default crawls/<topic>)",
     }
 )

@@ -7,6 +7,7 @@ from types import MappingProxyType
 from typing import Any
 
 from focuscrawl.config import values
+from focuscrawl.config.logins import check_logins, login_from_data
 from focuscrawl.config.stored import page_to_data, pages_from_data
 from focuscrawl.config.topic import Plan, Topic
 from focuscrawl.parsing.user_files import read_examples, read_urls
@@ -24,10 +25,11 @@ _CHECKS: Mapping[str, Callable[[str, object], object]] = MappingProxyType(
         "threshold": values.fraction,
         "cutoff": values.count,
         "strategy": values.strategy,
+        "render": values.render,
         "search_seeds": values.switch,
     }
 )
-OPTION_NAMES = (*_CHECKS, "seeds", "examples", "counterexamples")
+OPTION_NAMES = (*_CHECKS, "seeds", "examples", "counterexamples", "logins")
 
 
 def resolve_options(given: Mapping[str, object], base: Path = Path()) -> Options:
@@ -39,6 +41,8 @@ def resolve_options(given: Mapping[str, object], base: Path = Path()) -> Options
     for name in ("examples", "counterexamples"):
         if name in given:
             options[name] = _examples(name, given[name], base)
+    if "logins" in given:
+        options["logins"] = check_logins(given["logins"], base)
     return options
 
 
@@ -52,6 +56,7 @@ def _examples(name: str, value: object, base: Path) -> dict[str, list[Any]]:
 
 def make_plan(topic: Topic, options: Options) -> Plan:
     fields: Options = {name: tuple(value) if isinstance(value, list) else value for name, value in options.items()}
+    fields["logins"] = tuple(map(login_from_data, options.get("logins", ())))
     examples = fields.pop("examples", {})
     counterexamples = fields.pop("counterexamples", {})
     return Plan(

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from focuscrawl.parsing.urls import origin_of
 from focuscrawl.records import Page
 
 STRATEGIES = ("learned", "best-first", "parent", "breadth-first", "depth-first", "random")
@@ -39,6 +40,28 @@ class Topic:
 
 
 @dataclass(frozen=True)
+class Login:
+    """How to log in to one site. Secrets stand as `${NAME}`, for an environment variable."""
+
+    origins: tuple[str, ...]
+    username: str = ""
+    password: str = ""
+    form: str = ""  # the URL of the login form; without one the password is for basic auth
+    fields: dict[str, str] = field(default_factory=dict)
+    headers: dict[str, str] = field(default_factory=dict)
+    cookies: str = ""  # the path of a cookies.txt
+
+    @property
+    def site(self) -> str:
+        return self.origins[0]
+
+    def covers(self, url: str) -> bool:
+        """The same host and port. A login for http holds for https too, but never the other way round."""
+        origin = origin_of(url)
+        return origin in self.origins or origin.replace("https:", "http:", 1) in self.origins
+
+
+@dataclass(frozen=True)
 class Plan:
     topic: Topic
     seeds: tuple[str, ...] = ()
@@ -53,3 +76,6 @@ class Plan:
     threshold: float = 0.5
     cutoff: int = 3
     strategy: str = "learned"
+    render: tuple[str, ...] = ()  # host names, or just "all" or "none"; empty for promising shells only
+    logins: tuple[Login, ...] = ()
+    refresh: str = ""  # which pages this run revisits instead of crawling on: "due" or "all"

@@ -15,6 +15,7 @@ from focuscrawl.terminal import without_credentials
 _HOST_NAME = re.compile(r"[\w-]+(\.[\w-]+)*|[0-9a-f:]+")
 _LANGUAGE = re.compile(r"([a-z]{2})([-_][a-z0-9]+)*")
 _LIST_SEPARATORS = re.compile(r"[,;\s]+")
+_RENDER_MODES = ("all", "none", "auto", "1", "0", "true", "false", "yes", "no", "on", "off")
 _SHOWN_CHARACTERS = 80
 
 
@@ -99,6 +100,13 @@ def strategy(name: str, value: object) -> str:
     return chosen
 
 
+def refresh(name: str, value: str) -> str:
+    meanings = {"0": "", "false": "", "no": "", "1": "due", "true": "due", "yes": "due", "due": "due", "all": "all"}
+    if value.lower() not in meanings:
+        raise wrong(name, "1, all or 0", value)
+    return meanings[value.lower()]
+
+
 def languages(name: str, value: object) -> list[str]:
     codes = []
     for word in _words(name, value, nothing=("all", "*")):
@@ -114,6 +122,15 @@ def allowed_domains(name: str, value: object) -> list[str]:
 
 def denied_domains(name: str, value: object) -> list[str]:
     return list(dict.fromkeys(_domain(name, word) for word in _words(name, value, nothing=("none",))))
+
+
+def render(name: str, value: object) -> list[str]:
+    words = _words(name, value, nothing=("auto",))
+    if modes := [word.lower() for word in words if word.lower() in _RENDER_MODES]:
+        if len(words) > 1 or modes[0] not in ("all", "none"):
+            raise wrong(name, "domain names separated by commas, or one of all, none and auto", value)
+        return modes
+    return list(dict.fromkeys(_domain(name, word) for word in words))
 
 
 def _words(name: str, value: object, nothing: tuple[str, ...]) -> list[str]:

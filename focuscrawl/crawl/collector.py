@@ -28,11 +28,12 @@ class Collector:
         assert document
         self._store.save(document, visit.raw)
         if not document.kept:
-            visit.ending = Ending(Outcome.REJECTED, visit.objection)
+            visit.ending = Ending(Outcome.REJECTED, "; ".join(filter(None, (visit.objection, visit.remark))))
             return
         self._sitemaps.wake(origin_of(document.page.url), document.relevance)
         unread = document.page.links_over_limit
-        visit.ending = Ending(Outcome.KEPT, f"{unread} links were over FOCUS_MAX_LINKS_PER_PAGE" if unread else "")
+        remark = f"{unread} links were over FOCUS_MAX_LINKS_PER_PAGE" if unread else visit.remark
+        visit.ending = Ending(Outcome.KEPT, remark)
 
     def _objection(self, document: Document, role: Role) -> str:
         plan, language = self._navigator.plan, document.page.language

@@ -13,6 +13,7 @@ from focuscrawl import __version__
 from focuscrawl.environment import from_environment
 from focuscrawl.errors import BadInput
 from focuscrawl.limits import Limits
+from focuscrawl.store.schedule import Intervals
 
 # Politeness is the scheduler's job, so what it sends out shares one download slot that never waits.
 DOWNLOAD_SLOT = "focuscrawl"
@@ -61,6 +62,14 @@ class Options:
     sitemaps: bool
     low_harvest_pages: int
     stop_on_low_harvest: bool
+    refresh_intervals: Intervals
+    refresh_new_pages: int
+    chromium: str
+    render_min_score: float
+    render_concurrency: int
+    max_render_seconds: float
+    max_render_requests: int
+    max_render_bytes: int
     classifier: Any
     scorer: Any
     without: frozenset[str]
@@ -81,6 +90,10 @@ class Options:
             limit.name: ours(f"FOCUS_{limit.name.upper()}", _positive(type(limit.default)), limit.default)
             for limit in fields(Limits)
         }
+        longest = ours("FOCUS_REFRESH_MAX_INTERVAL", _positive(float), None)
+        shortest = ours("FOCUS_REFRESH_MIN_INTERVAL", _positive(float), min(Intervals.shortest, longest or math.inf))
+        if longest and longest < shortest:
+            raise BadInput("FOCUS_REFRESH_MIN_INTERVAL must not be above FOCUS_REFRESH_MAX_INTERVAL.")
         return cls(
             delay=scrapys("DOWNLOAD_DELAY", _seconds),
             autothrottle=scrapys("AUTOTHROTTLE_ENABLED", _switch),
@@ -100,6 +113,14 @@ class Options:
             sitemaps=ours("FOCUS_SITEMAPS", _switch, True),
             low_harvest_pages=ours("FOCUS_LOW_HARVEST_PAGES", _positive(int), 100),
             stop_on_low_harvest=ours("FOCUS_STOP_ON_LOW_HARVEST", _switch, False),
+            refresh_intervals=Intervals(shortest, longest or max(Intervals.longest, shortest)),
+            refresh_new_pages=ours("FOCUS_REFRESH_NEW_PAGES", _count, 1000),
+            chromium=ours("FOCUS_CHROMIUM", str, ""),
+            render_min_score=ours("FOCUS_RENDER_MIN_SCORE", _score, 0.2),
+            render_concurrency=ours("FOCUS_RENDER_CONCURRENCY", _positive(int), 4),
+            max_render_seconds=ours("FOCUS_MAX_RENDER_SECONDS", _positive(float), 30.0),
+            max_render_requests=ours("FOCUS_MAX_RENDER_REQUESTS", _positive(int), 100),
+            max_render_bytes=ours("FOCUS_MAX_RENDER_BYTES", _positive(int), 32 * 2**20),
             classifier=ours("FOCUS_CLASSIFIER", _plug_in, None),
             scorer=ours("FOCUS_SCORER", _plug_in, None),
             without=ours("FOCUS_WITHOUT", _names, frozenset()),
@@ -126,6 +147,10 @@ def _number(value: Any, kind: type, wanted: str, *, zero: bool) -> Any:
 
 def _seconds(value: Any) -> Any:
     return _number(value, float, "a number of seconds, 0 or more", zero=True)
+
+
+def _score(value: Any) -> Any:
+    return _number(value, float, "a score, 0 or more", zero=True)
 
 
 def _count(value: Any) -> Any:

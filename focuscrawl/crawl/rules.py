@@ -1,6 +1,6 @@
 """Which URLs a crawl may fetch, and which it should put off."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from focuscrawl.config.topic import Plan
 from focuscrawl.crawl.addresses import address_refusal
@@ -27,11 +27,14 @@ class CrawlRules:
         self.named_hosts = named_hosts
         self.robots = RobotsCache()
         self.traps = Traps(options.max_trap_pages)
+        self.login_refusal: Callable[[str], Ending | None] | None = None
         self.site_weights: dict[str, float] = {}
 
     def refusal(self, url: str) -> Ending | None:
         """For a link. What another spider asks for is its own choice, even an image or a calendar."""
         if refusal := self.scope_refusal(url) or self.address_refusal(url):
+            return refusal
+        if self.login_refusal and (refusal := self.login_refusal(url)):
             return refusal
         if not self._guided:
             return None

@@ -14,13 +14,32 @@ LOW_HARVEST = 0.02
 
 
 @dataclass
+class Refreshed:
+    """Each page counts once. `new` and `removed` are those that entered and left the collection."""
+
+    unchanged: int = 0
+    changed: int = 0
+    new: int = 0
+    removed: int = 0
+    failed: int = 0  # gave no sound answer
+    followed: int = 0  # pages downloaded for the first time
+    left: int = 0  # still to do
+    next_due: float | None = None
+
+    def __str__(self) -> str:
+        return f"{self.unchanged:,} unchanged, {self.changed:,} changed, {self.new:,} new, {self.removed:,} removed"
+
+
+@dataclass
 class Run:
     window: int  # the pages over which recent harvest is taken
     started_at: float = field(default_factory=time.time)
     reason: str = ""  # why it stopped
     pages: int = 0
     outcomes: Counter[Outcome] = field(default_factory=Counter)
+    shell_remedy: str = ""  # what would render the pages that need JavaScript
     indexed: "FeedReport | None" = None
+    refreshed: Refreshed | None = None  # only in a refresh, whose revisits count as `pages` but not in `outcomes`
     _recent: deque[bool] = field(default_factory=deque)
 
     @property

@@ -34,6 +34,8 @@ class ScoringMiddleware(Component):
 
     def _score(self, visit: Visit, page: Page) -> None:
         crawl, entry = self.crawl, visit.entry
+        if crawl.refresh and crawl.refresh.passes_over(visit, page):
+            return
         if page.refresh_url and crawl.guided:
             visit.ending = crawl.intake.redirect(visit, page.refresh_url)
             return
@@ -46,9 +48,9 @@ class ScoringMiddleware(Component):
         if page.noindex:
             visit.ending = Ending(Outcome.NOINDEX, "the page asks not to be indexed")
         elif page.empty_shell:
-            visit.ending = Ending(Outcome.NEEDS_JAVASCRIPT, "scripts and next to no text")
+            visit.ending = Ending(Outcome.NEEDS_JAVASCRIPT, visit.remark or "scripts and next to no text")
         elif not (page.text or page.title):
-            visit.ending = Ending(Outcome.EMPTY, "no text")
+            visit.ending = Ending(Outcome.EMPTY, visit.remark or "no text")
         else:
             visit.document = Document(
                 entry.key,

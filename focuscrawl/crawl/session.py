@@ -17,6 +17,7 @@ from scrapy.utils.asyncio import create_looping_call
 from focuscrawl.config.arguments import ARGUMENTS
 from focuscrawl.config.resolve import open_crawl
 from focuscrawl.config.topic import Plan
+from focuscrawl.crawl.accounts import Accounts
 from focuscrawl.crawl.collector import Collector
 from focuscrawl.crawl.hosts import Hosts
 from focuscrawl.crawl.intake import Intake
@@ -24,6 +25,9 @@ from focuscrawl.crawl.internals import keep_cookies_offline, wake_engine
 from focuscrawl.crawl.named_hosts import NamedHosts
 from focuscrawl.crawl.navigator import Navigator
 from focuscrawl.crawl.options import Options, setting
+from focuscrawl.crawl.refresh import Refresh
+from focuscrawl.crawl.refresh_frontier import RefreshFrontier
+from focuscrawl.crawl.render_policy import RenderPolicy
 from focuscrawl.crawl.requests import Requests
 from focuscrawl.crawl.rules import CrawlRules
 from focuscrawl.crawl.run import Run
@@ -32,17 +36,19 @@ from focuscrawl.crawl.sharing import REDIS_FACT, Patient, Shared, connect, share
 from focuscrawl.crawl.sitemaps import Sitemaps
 from focuscrawl.crawl.standing import Standing, standing_of, why_nothing_was_fetched
 from focuscrawl.crawl.steering import BLOCKED, Helm
+from focuscrawl.crawl.versions import note_first_visit
 from focuscrawl.crawl.visit import Visit
 from focuscrawl.discovery.search import SearchConfig
 from focuscrawl.errors import BadInput, FocusError
 from focuscrawl.frontier.base import Frontier, FrontierUnavailable, Policy
 from focuscrawl.frontier.sqlite import SqliteFrontier
 from focuscrawl.parsing.pool import ParserPool
-from focuscrawl.records import DOWNLOADED, Ending
+from focuscrawl.records import DOWNLOADED, Ending, Outcome
 from focuscrawl.store.elastic_config import ElasticConfig
 from focuscrawl.store.elastic_feeder import ElasticFeeder
 from focuscrawl.store.history import History
 from focuscrawl.store.pages import PageStore
+from focuscrawl.store.schedule import Schedule
 from focuscrawl.terminal import without_credentials
 
 logger = logging.getLogger(__name__)
@@ -77,12 +83,17 @@ class Crawl:
         with ExitStack() as resources:
             self.folder, plan = open_crawl(arguments, shared=client is not None)
             resources.callback(self.folder.close)
+            self.accounts = Accounts(plan)
+            self.rendering = RenderPolicy(plan, options, guided=self.guided)
             db = self.folder.db
             self.frontier = self._open_frontier(client, redis_url, resources)
             shared = Shared(client, self.frontier, plan.topic.name) if client else None
+            revisits = RefreshFrontier(self.frontier, db, options.refresh_new_pages) if plan.refresh else None
+            self.frontier = cast(Frontier, revisits or self.frontier)
             self.store = PageStore(self.folder)
             resources.callback(self.store.close)
             self.rules = CrawlRules(plan, options, NamedHosts(db, shared), guided=self.guided)
+            self.rules.login_refusal = self.accounts.refusal if plan.logins else None
             self.navigator = Navigator(
                 plan,
                 self.folder,
@@ -99,6 +110,7 @@ class Crawl:
 
         frontier, navigator, rules = self.frontier, self.navigator, self.rules
         self.history = History(db)
+        self.schedule = Schedule(db, options.refresh_intervals)
         self.hosts = Hosts(frontier, options, settings)
         self.sitemaps = Sitemaps(frontier, navigator, rules, options.limits, on=options.sitemaps and self.guided)
         self.collector = Collector(navigator, self.store, self.sitemaps)
@@ -114,6 +126,7 @@ class Crawl:
         self.failure: FocusError | None = None
         self.final_standing: Standing | None = None
         self.helm = Helm(self)
+        self.refresh = Refresh(self, revisits) if revisits else None
         self._learning = True
         self._warned_of_low_harvest = False
         self._ticker = create_looping_call(self._tick)
@@ -157,6 +170,9 @@ class Crawl:
         self.frontier.recover()
         self.helm.start()
         self.history.begin_run()
+        if self.refresh:
+            self.refresh.start()
+        self.rendering.take_up_shells(self.frontier)
         self.seeder.queue_given()
         self.seeder.take_start_urls()
         self._ticker.start(min(TICK_SECONDS, options.lease_seconds / 4), now=False)
@@ -172,6 +188,9 @@ class Crawl:
         self.run.count(ending)
         self._crawler.stats.inc_value(f"focuscrawl/{ending.outcome}")
         self._learning = True
+        note_first_visit(self.schedule, visit, ending)
+        if self.refresh:
+            self.refresh.count_new(visit, ending)
         if ending.outcome in DOWNLOADED:
             self.history.add_fetch(visit.entry, visit.relevance, ending.outcome)
             self._watch_harvest()
@@ -200,10 +219,14 @@ class Crawl:
     def close(self, reason: str) -> None:
         self.stopping = True
         self.seeder.stop()
+        if self.run.outcomes[Outcome.NEEDS_JAVASCRIPT]:
+            self.run.shell_remedy = self.rendering.remedy
         if self._ticker.running:
             self._ticker.stop()
         with self.guarded():
             self.run.reason = self.run.reason or self._reason_for(reason)
+            if self.refresh:
+                self.refresh.close(self.run.reason, self._crawler.stats)
             self.navigator.save()
             self.helm.note_hubs()
             self.history.end_run(self.run.reason, str(self.failure or ""))
@@ -215,6 +238,8 @@ class Crawl:
     def _reason_for(self, scrapys_reason: str) -> str:
         if scrapys_reason != "finished":
             return scrapys_reason
+        if self.refresh and not self.hosts.outage:
+            return self.refresh.why_finished()
         counts = self.frontier.counts()
         if not any(counts.outcomes.get(outcome) for outcome in DOWNLOADED):
             self._fail(FocusError(why_nothing_was_fetched(self.frontier)))
@@ -243,7 +268,7 @@ class Crawl:
         wake_engine(self._crawler)
 
     def _watch_harvest(self) -> None:
-        if not self.run.harvest_is_low:
+        if self.refresh or not self.run.harvest_is_low:
             return
         if self.options.stop_on_low_harvest:
             self.stop("low_harvest")
@@ -278,6 +303,8 @@ def _arguments(crawler: Crawler) -> dict[str, str]:
     given = {name: setting(crawler.settings, f"FOCUS_{name.upper()}") for name in ARGUMENTS}
     if given["topic"] is None:
         raise BadInput("focuscrawl.Addon needs a topic: set FOCUS_TOPIC.")
+    if given["refresh"] is not None:
+        raise BadInput("FOCUS_REFRESH cannot replay another spider's requests. Run `focuscrawl refresh` instead.")
     return {"max_pages": "0"} | {
         name: ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
         for name, value in given.items()

@@ -14,9 +14,10 @@ BEST_SHOWN = 5
 
 REASONS = {
     "finished": "nothing is left to fetch",
+    "refreshed": "the refresh is complete",
     "max_pages": "max_pages was reached",
     "max_per_site": "every site with queued links has reached max_per_site",
-    "hosts_away": "the remaining hosts are not answering, or ask for long waits",
+    "hosts_away": "the remaining hosts are not answering, or ask for long waits or a login",
     "low_harvest": "recent harvest was near zero",
     "blocked": "the remaining links lead to blocked sites, or to hosts that are away",
     "stopped": "it was stopped from the console",

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from scrapy import Request
 from scrapy.exceptions import IgnoreRequest
+from scrapy.http import Headers
 
 from focuscrawl.frontier.base import Lease
 from focuscrawl.parsing.urls import host_of
@@ -26,11 +27,14 @@ class Visit:
     request: Request
     answered_at: float | None = None  # when the host's part ended, on the monotonic clock
     status: int = 0
+    headers: Headers | None = None
     raw: RawResponse | None = None
     page: Page | None = None
     relevance: float | None = None
     document: Document | None = None  # a page that is fit to be stored
     objection: str = ""  # why the document is not kept
+    remark: str = ""  # what rendering has to say about the page
+    unauthorized: bool = False  # its own site answered one of its scripts' requests with 401
     requested: dict[int, Link] = field(default_factory=dict)  # by another spider's callback, not yet queued
     # At most one of these says what becomes of the URL.
     put_back: str = ""  # why it is to be tried again
