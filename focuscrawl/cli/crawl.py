@@ -10,19 +10,27 @@ from focuscrawl.config.arguments import ARGUMENTS
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("topic", nargs="*", metavar="TOPIC", help=ARGUMENTS["topic"])
     for name, summary in ARGUMENTS.items():
-        if name not in ("topic", "crawl_dir"):
+        if name not in ("topic", "crawl_dir", "refresh"):
             parser.add_argument(f"--{name.replace('_', '-')}", help=summary)
+    add_spider_options(parser)
+
+
+def add_spider_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-s", "--set", action="append", default=[], metavar="NAME=VALUE", help="a setting")
     parser.add_argument("-o", dest="append", metavar="FILE", help="append this run's kept pages to a feed")
     parser.add_argument("-O", dest="overwrite", metavar="FILE", help="the same, replacing the file")
 
 
 def run(args: argparse.Namespace) -> None:
-    arguments = {name: getattr(args, name) for name in ARGUMENTS} | {
+    arguments = {name: getattr(args, name, None) for name in ARGUMENTS} | {
         "topic": " ".join(args.topic) if args.topic else None
     }
+    run_spider(arguments, spider_options(args))
+
+
+def spider_options(args: argparse.Namespace) -> list[str]:
     feeds = [f"{flag}={file}" for flag, file in (("-o", args.append), ("-O", args.overwrite)) if file]
-    run_spider(arguments, [*(f"--set={pair}" for pair in args.set), *feeds])
+    return [*(f"--set={pair}" for pair in args.set), *feeds]
 
 
 def run_spider(arguments: Mapping[str, str | None], options: Sequence[str]) -> None:

@@ -61,7 +61,9 @@ class Progress:
 
     def _start(self) -> None:
         crawl = Crawl.of(self._crawler)
-        logger.info("Crawling %r into %s", crawl.plan.topic.words, crawl.folder.path)
+        logger.info(
+            "Refreshing %r in %s" if crawl.refresh else "Crawling %r into %s", crawl.plan.topic.words, crawl.folder.path
+        )
         if self._on_terminal:
             self._live.start()
         self._timer.start(LIVE_SECONDS if self._on_terminal else PLAIN_SECONDS, now=False)
@@ -87,6 +89,8 @@ class Progress:
 def _figures(crawl: Crawl) -> str:
     run, counts, budget = crawl.run, crawl.frontier.counts(), crawl.plan.max_pages
     minutes, seconds = divmod(int(time.time() - run.started_at), 60)
+    if run.refreshed:
+        return f"{minutes}:{seconds:02}  {run.refreshed}{'  (paused)' if crawl.paused else ''}"
     return (
         f"{minutes}:{seconds:02}  fetched {run.pages:,}{f'/{budget:,}' if budget else ''}  kept {run.kept:,}  "
         f"harvest {run.kept / max(run.pages, 1):.2f}  queue {counts.queued + counts.waiting:,}  "

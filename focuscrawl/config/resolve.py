@@ -20,7 +20,7 @@ from focuscrawl.config.options import Options, make_plan, resolve_options
 from focuscrawl.config.stored import topic_from_data, topic_to_data
 from focuscrawl.config.topic import Plan, Topic
 from focuscrawl.config.topic_file import TopicFile, find_topic_file, is_topic_path, load_topic_file, name_of
-from focuscrawl.config.values import table
+from focuscrawl.config.values import refresh, table
 from focuscrawl.errors import BadInput
 from focuscrawl.folder import DATABASE_NAME, DEFAULT_ROOT, CrawlFolder, FolderInUse, holds_crawl
 from focuscrawl.parsing.urls import hostname_of, key_of
@@ -70,7 +70,7 @@ def remembered_plan(folder: CrawlFolder) -> Plan:
 
 def remember(folder: CrawlFolder, **changes: object) -> Plan:
     """Change arguments, such as `threshold=0.6`, as if a run had given them. Returns the new plan."""
-    names = tuple(name for name in ARGUMENTS if name not in ("topic", "crawl_dir", "max_pages"))
+    names = tuple(name for name in ARGUMENTS if name not in ("topic", "crawl_dir", "max_pages", "refresh"))
     options = resolve_options(table("the changes", changes, names))
     with folder.db.transaction():
         memory = _required_memory(folder)
@@ -100,7 +100,7 @@ def _open(run: "_Run", path: Path) -> tuple[CrawlFolder, Plan]:
                 memory = run.applied_to(now, path)
             folder.db.set_fact(_FACT, asdict(memory))
             folder.db.set_fact("topic_name", memory.topic["name"])
-        return folder, replace(memory.plan(), max_pages=run.max_pages)
+        return folder, replace(memory.plan(), max_pages=run.max_pages, refresh=run.refresh)
     except BaseException:
         folder.close()
         raise
@@ -143,7 +143,9 @@ class _Run:
         self.crawl_dir = given.get("crawl_dir") or (self.file.crawl_dir if self.file else "")
         if "\0" in self.crawl_dir:
             raise BadInput("crawl_dir holds a NUL character.")
-        self.max_pages: int = self.options.pop("max_pages", self.file.max_pages if self.file else Plan.max_pages)
+        self.refresh = refresh("refresh", given.get("refresh", "0"))
+        usual = 0 if self.refresh else self.file.max_pages if self.file else Plan.max_pages
+        self.max_pages: int = self.options.pop("max_pages", usual)
 
     @cached_property
     def fresh(self) -> _Memory:
@@ -161,6 +163,8 @@ class _Run:
         return str(self.source.resolve() if isinstance(self.source, Path) else self.source)
 
     def applied_to(self, before: _Memory | None, path: Path) -> _Memory:
+        if self.refresh and not before:
+            raise BadInput(f"{path} holds no crawl to refresh. Crawl first, or name its folder with crawl_dir.")
         if not self.words and not before:
             raise BadInput(f"{path} holds no crawl to continue. {_NO_TOPIC}")
         if before and self.words and not self._is_topic_of(before):

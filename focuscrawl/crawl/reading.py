@@ -32,6 +32,9 @@ class ReadingMiddleware(Component):
         crawl, entry = self.crawl, visit.entry
         if entry.role is Role.SITEMAP:
             sitemap = await run_in_thread(crawl.parsers.read_sitemap, entry.url, response.body)
+            made_due = crawl.schedule.note_lastmods(sitemap.lastmod)
+            if crawl.refresh:
+                crawl.refresh.make_due(made_due)
             visit.ending = await crawl.sitemaps.follow(entry, sitemap)
             return
         content_type = next(reversed(_header_values(response, "Content-Type")), "")

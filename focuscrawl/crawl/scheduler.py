@@ -129,6 +129,8 @@ class FocusScheduler(BaseScheduler):
         if request is None:
             crawl.frontier.finish(lease, _LOST_REQUEST)
             return None
+        if crawl.refresh:
+            crawl.refresh.ask_if_modified(entry, request)
         crawl.visits[request] = Visit(lease, request)
         return request
 
@@ -142,6 +144,8 @@ class FocusScheduler(BaseScheduler):
         crawl, entry, rest = self._crawl, visit.entry, self._crawl.rest_left(visit)
         if crawl.failure:
             return  # the lease stays open, and the next run takes the URL up again
+        if crawl.refresh and crawl.refresh.settle(visit, rest):
+            return
         crawl.intake.flush(visit)
         held = entry.request
         if visit.successor and not visit.put_back:

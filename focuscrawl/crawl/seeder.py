@@ -44,6 +44,8 @@ class Seeder:
 
     def queue_given(self) -> None:
         plan = self._navigator.plan
+        if plan.refresh:
+            return
         self._readmit()
         self._queue(plan.seeds, Role.SEED)
         self._queue(plan.example_urls, Role.EXAMPLE)
@@ -64,6 +66,8 @@ class Seeder:
     async def search(self) -> None:
         """Once for a crawl. A failure ends the run only if there is nothing else to start from."""
         plan = self._navigator.plan
+        if plan.refresh:
+            return
         if not plan.search_seeds or (self._shared.is_seeded() if self._shared else self._db.fact(_SEEDED_FACT)):
             return
         try:

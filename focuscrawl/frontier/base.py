@@ -131,6 +131,15 @@ class Frontier(ABC):
         """Take the best URL that may be fetched now. A site's scores count times its weight, 1 or less."""
 
     @abstractmethod
+    def lease_out_of_turn(self, entry: Entry, *, revisit: bool) -> Lease | Idle | None:
+        """Take this URL as soon as its host is ready, whatever its score. `Idle.wait` is None for a busy host.
+
+        Without `revisit` the URL must be queued and its site not full; otherwise the answer is None.
+        With it the URL must be finished, and stays so even if the lease is lost: the lease only holds the
+        host of `entry.url`, and is to be closed by `finish`.
+        """
+
+    @abstractmethod
     def renew(self, leases: Sequence[Lease]) -> None:
         """Keep these leases for another `lease_seconds`."""
 

@@ -29,7 +29,7 @@ from focuscrawl.frontier.notes import Rest, queued_record
 from focuscrawl.frontier.redis_records import KEY, encode
 from focuscrawl.frontier.redis_scripts import Scripts, translated_errors
 from focuscrawl.frontier.units import SECOND, span
-from focuscrawl.parsing.urls import site_of_host
+from focuscrawl.parsing.urls import host_of, site_of_host
 from focuscrawl.records import Ending, Entry, Outcome
 
 LESSONS_KEPT = 20_000
@@ -85,6 +85,15 @@ class RedisFrontier(Frontier):
             return Lease(records.unpack(reply[0]).entry, token.hex())
         wait, leased = reply
         return Idle(None if wait < 0 else wait / SECOND, leased)
+
+    def lease_out_of_turn(self, entry: Entry, *, revisit: bool) -> Lease | Idle | None:
+        host = host_of(entry.url)
+        with self._call_id(("lease", entry.key)) as token:
+            arguments = (token, KEY.pack(entry.key), int(revisit), host, site_of_host(host))
+            answer, *reply = self._run("lease_out_of_turn", *arguments)
+        if answer == b"lease":
+            return Lease(entry if revisit else records.unpack(reply[0]).entry, token.hex())
+        return Idle(None if reply[0] < 0 else reply[0] / SECOND, 0) if answer == b"idle" else None
 
     def renew(self, leases: Sequence[Lease]) -> None:
         self._run("renew", *map(_token, leases))

@@ -27,12 +27,12 @@ from focuscrawl.frontier.base import (
 )
 from focuscrawl.frontier.notes import queued_record
 from focuscrawl.frontier.sqlite_choice import Candidate, Choice, earliest
-from focuscrawl.frontier.sqlite_hosts import AWAY, CLOSE, FULL, HOST_COLUMNS, READY, Host, Hosts
+from focuscrawl.frontier.sqlite_hosts import AWAY, CLOSE, FULL, HOST_COLUMNS, READY, Host, Hosts, cap_of
 from focuscrawl.frontier.sqlite_schema import SCHEMA
 from focuscrawl.frontier.sqlite_urls import BY_KEYS, ENTRY_COLUMNS, Changes, Stored, entry_from
 from focuscrawl.frontier.units import SECOND, span
-from focuscrawl.parsing.urls import site_of_host
-from focuscrawl.records import Ending, Entry, Outcome, Role
+from focuscrawl.parsing.urls import host_of, site_of_host
+from focuscrawl.records import Ending, Entry, Outcome, Role, Tier
 
 # A step of `scan` reads at most this many rows for each that it may return.
 SCAN_REACH = 10
@@ -56,7 +56,8 @@ class SqliteFrontier(Frontier):
             )
             for row in leases.fetchall():
                 note, token, expires = row[-3:]
-                if stored := self._close(token, rest=0, rest_from=min(now, expires)):
+                stored = self._close(token, rest=0, rest_from=min(now, expires))
+                if stored and not stored.outcome:  # a revisited URL stays finished
                     changes.requeue(stored, entry_from(row), note)
             barred = self._db.execute(f"SELECT {HOST_COLUMNS} FROM frontier_hosts h WHERE barred_until > 0")
             for row in barred.fetchall():
@@ -110,6 +111,24 @@ class SqliteFrontier(Frontier):
             (leased,) = self._db.execute("SELECT count(*) FROM frontier_leases").fetchone()
             return Idle(None if change is None else (change - now) / SECOND, leased)
 
+    def lease_out_of_turn(self, entry: Entry, *, revisit: bool) -> Lease | Idle | None:
+        with self._changes() as changes:
+            now, stored = self._now(), changes.find([entry.key]).get(entry.key)
+            if stored is None or (stored.outcome if revisit else stored.priority) is None:
+                return None
+            host = self._hosts.open(host_of(entry.url) if revisit else stored.host)
+            gap_until, downloaded, leased = self._db.execute(
+                "SELECT gap_until, downloaded, leased FROM frontier_sites WHERE name = ?", (host.site,)
+            ).fetchone()
+            wait = max(host.free_at, gap_until) - now
+            if wait > 0 or host.is_busy(self.policy):
+                return Idle(wait / SECOND if wait > 0 else None, 0)
+            if stored.priority is not None:
+                if downloaded + leased >= cap_of(self.policy):
+                    return None if downloaded >= cap_of(self.policy) else Idle(None, 0)
+                _, entry = changes.take(host.name, stored.priority)
+            return self._hold(host, stored.id, entry, Tier.WAITING, now)
+
     def renew(self, leases: Sequence[Lease]) -> None:
         expires = self._now() + span(self.policy.lease_seconds)
         with self._db.transaction():
@@ -126,7 +145,8 @@ class SqliteFrontier(Frontier):
 
     def finish(self, lease: Lease, ending: Ending, rest: float = 0.0) -> bool:
         with self._changes() as changes:
-            if stored := self._close(lease.token, rest, self._now()):
+            stored = self._close(lease.token, rest, self._now())
+            if stored and stored.priority is None:  # a revisited URL may have been queued again meanwhile
                 changes.end(stored, ending)
             return stored is not None
 
@@ -279,10 +299,13 @@ class SqliteFrontier(Frontier):
         )
         with self._changes() as changes:
             url_id, entry = changes.take(host.name, candidate.priority)
+        return self._hold(host, url_id, entry, candidate.tier, now)
+
+    def _hold(self, host: Host, url_id: int, entry: Entry, tier: int, now: int) -> Lease:
         token = secrets.token_hex(8)
         self._db.execute(
             "INSERT INTO frontier_leases VALUES (?, ?, ?, ?, ?, ?, 1)",
-            (token, url_id, host.name, candidate.tier, now, now + span(self.policy.lease_seconds)),
+            (token, url_id, host.name, tier, now, now + span(self.policy.lease_seconds)),
         )
         host.held += 1
         host.last_lease = now
@@ -294,17 +317,18 @@ class SqliteFrontier(Frontier):
     def _close(self, token: str, rest: float, rest_from: int, reason: str = "") -> Stored | None:
         """Drop the lease and return its URL, or None if it is stale."""
         row = self._db.execute(
-            "SELECT id, u.host, role, holds_host FROM frontier_leases JOIN frontier_urls u USING (id) WHERE token = ?",
+            "SELECT id, u.host, priority, outcome, role, l.host, holds_host "
+            "FROM frontier_leases l JOIN frontier_urls u USING (id) WHERE token = ?",
             (token,),
         ).fetchone()
         if row is None:
             return None
-        url_id, host, role, holds_host = row
+        host, holds_host = row[-2:]
         self._db.execute("DELETE FROM frontier_leases WHERE token = ?", (token,))
         self._hosts.count_leases(site_of_host(host), -1)
         if holds_host:
             self._free_host(host, rest, rest_from, reason)
-        return Stored(url_id, host, None, None, role)
+        return Stored._make(row[:-2])
 
     def _free_host(self, name: str, rest: float, rest_from: int, reason: str = "") -> None:
         host = self._hosts.get(name)

@@ -34,7 +34,8 @@ end
 
 local function take_back(lease)
   local expires = tonumber(call('ZSCORE', 'expiries', lease.token))
-  change_url(close_lease(lease, 0, math.min(now, expires), ''), {state = QUEUED})
+  local url = close_lease(lease, 0, math.min(now, expires), '')
+  if url.state == LEASED then change_url(url, {state = QUEUED}) end  -- a revisited URL stays finished
 end
 
 -- The answer for a lease that is gone: 1 if this very call closed it, and only its reply was lost.
