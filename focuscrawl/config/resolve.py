@@ -64,6 +64,12 @@ def open_crawl(arguments: Mapping[str, str], *, shared: bool) -> tuple[CrawlFold
             continue
 
 
+def named_topic(topic: str) -> tuple[Plan, TopicFile | None]:
+    """A topic as it stands now, apart from any folder, and its file unless it is free words."""
+    run = _Run(given_arguments({"topic": topic}))
+    return run.fresh.plan(), run.file
+
+
 def remembered_plan(folder: CrawlFolder) -> Plan:
     return _required_memory(folder).plan()
 

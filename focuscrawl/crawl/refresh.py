@@ -179,7 +179,8 @@ class Refresh:
         # Without a length to check, only the content shows that a connection broke. The third time it is believed.
         unclosed = page.content_type == "text/html" and visit.raw and b"</html" not in visit.raw.body[-4096:].lower()
         shortened = len(page.text) < len(stored.page.text) and stored.page.text.startswith(page.text[:-20])
-        return bool(unclosed and shortened and self._schedule.failures(key) < 2)
+        half_rendered = visit.remark
+        return bool((half_rendered or (unclosed and shortened)) and self._schedule.failures(key) < 2)
 
     def _is_later(self, twin_url: str, entry: Entry) -> bool:
         """A copy that changed before its original did was stored as a page of its own."""

@@ -77,7 +77,7 @@ class RefreshFrontier:
         self._frontier.add(entries, [(_as_link(entry), ending) for entry, ending in refused])
 
     def reopen(self, entries: Sequence[Entry]) -> None:
-        self._frontier.reopen([_as_link(entry) for entry in entries])
+        self._frontier.reopen([_as_link(entry) for entry in entries if not self.is_revisit(entry.key)])
 
     def follow_redirect(self, url: str, rank: Rank) -> None:
         """Its target is fetched even if it is in the old queue."""

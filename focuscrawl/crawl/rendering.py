@@ -74,6 +74,7 @@ class RenderingMiddleware(Component):
         robots = [value.decode("latin-1") for value in response.headers.getlist("X-Robots-Tag")]
         page = await run_in_thread(self.crawl.parsers.parse, visit.entry.url, body, _HTML, robots)
         self.crawler.stats.inc_value("focuscrawl/rendered")
+        visit.headers = None  # the ETag says nothing of what scripts load, so a refresh must not send it
         if rendered.moved_to and len(page.text) < LITTLE_TEXT:
             page.refresh_url = rendered.moved_to
         visit.page, visit.remark = page, rendered.shortfall and f"rendered, but {rendered.shortfall}"

@@ -172,7 +172,8 @@ class Crawl:
         self.history.begin_run()
         if self.refresh:
             self.refresh.start()
-        self.rendering.take_up_shells(self.frontier)
+        else:
+            self.rendering.take_up_shells(self.frontier)
         self.seeder.queue_given()
         self.seeder.take_start_urls()
         self._ticker.start(min(TICK_SECONDS, options.lease_seconds / 4), now=False)

@@ -11,8 +11,9 @@ from focuscrawl.crawl.steering import Steering
 from focuscrawl.environment import from_environment
 from focuscrawl.folder import CrawlFolder, FolderInUse
 from focuscrawl.frontier.base import Frontier
-from focuscrawl.parsing.urls import site_of
-from focuscrawl.records import Ending
+from focuscrawl.parsing.urls import key_of, site_of
+from focuscrawl.records import Ending, Outcome
+from focuscrawl.store.history import History
 from focuscrawl.store.pages import PageStore
 
 if TYPE_CHECKING:
@@ -56,6 +57,16 @@ class StoredCrawl:
     def standing(self) -> Standing:
         return standing_of(self.folder, self.frontier, self.store)
 
+    def final_url(self, url: str) -> str:
+        """The page that a redirect leads to, or that a copy repeats. Otherwise the URL itself."""
+        passed = set()
+        while url not in passed and not self.store.history(key_of(url)):
+            passed.add(url)
+            record = self.frontier.record(key_of(url))
+            if record and record.ending and record.ending.outcome in (Outcome.REDIRECTED, Outcome.DUPLICATE):
+                url = record.ending.reason
+        return url
+
     def settle(self, interrupted: Callable[[], bool] = lambda: False) -> bool:
         """Apply new labels and steering now: retrain, judge stored pages again, reorder the queue, and save.
 
@@ -69,6 +80,9 @@ class StoredCrawl:
         except FolderInUse:
             return False
         with claimed:
+            history = History(self.folder.db)
+            if (run := history.last_run()) and run.ended_at is None:
+                history.end_run("killed", "")  # or our claim would make it look alive
             version = self.steering.version
             vars(self).pop("navigator", None)  # a crawl may have saved newer models since it was loaded
             due = True

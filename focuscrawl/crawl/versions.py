@@ -24,6 +24,8 @@ def digest_of(page: Page) -> int:
 
 def version_of(visit: Visit) -> Version:
     digest = digest_of(visit.page) if visit.page else None
+    if visit.page and visit.page.empty_shell:  # a later run may be able to render it
+        return Version(digest)
     return Version(digest, header_of(visit, b"Etag"), header_of(visit, b"Last-Modified"))
 
 
