@@ -25,7 +25,7 @@ FILTERS = ("site", "subtopic", "language", "after", "before")
 HITS = 10
 MAX_HITS = 100
 LESSONS = 8
-LESSON_LENGTH = 420
+LESSON_LENGTH = 300
 LABELS_SHOWN = 10
 TEXT_SHOWN = 300_000  # characters
 _KEY_RANGE = range(-(2**63), 2**63)
@@ -85,7 +85,7 @@ def teach() -> Response:
     labels = [one for one in store.labels.since(0) if one.relevant is not None]
     return crawl_page(
         "teach.html",
-        lessons=[(document, excerpt(document.page.text, LESSON_LENGTH)) for document in unsure],
+        lessons=[(document, excerpt(document.page, LESSON_LENGTH)) for document in unsure],
         labels=labels,
         recent=[(one, store.history(one.key)) for one in reversed(labels[-LABELS_SHOWN:])],
     )

@@ -17,6 +17,7 @@ from focuscrawl.crawl.steering import Steering
 from focuscrawl.database import Database
 from focuscrawl.folder import CrawlFolder
 from focuscrawl.parsing.urls import key_of, site_of
+from focuscrawl.records import Page
 from focuscrawl.store.history import History
 from focuscrawl.store.pages import PageStore
 
@@ -96,7 +97,7 @@ def summarise(folder: CrawlFolder, since: float | None = None) -> Summary:
         subtopics=subtopics.most_common(),
         languages=languages.most_common(ROWS),
         sites=[Site(site, count, judged[site]) for site, count in kept.most_common(ROWS)],
-        best=[Listed(one.page.url, one.page.title, one.relevance, excerpt(one.page.text)) for one in store.best(PAGES)],
+        best=[Listed(one.page.url, one.page.title, one.relevance, excerpt(one.page)) for one in store.best(PAGES)],
         hubs=titled_hubs(store, Steering(folder)),
         since=since,
         new=_changes(db, "first_seen >= :since", since),
@@ -115,8 +116,10 @@ def titled_hubs(store: PageStore, steering: Steering) -> list[Listed]:
     return [Listed(url, page.title if page else "", score) for url, page, score in known]
 
 
-def excerpt(text: str, length: int = EXCERPT_LENGTH) -> str:
-    start = " ".join(text[: 4 * length].split())
+def excerpt(page: Page, length: int = EXCERPT_LENGTH) -> str:
+    """The start of the text, less a heading that the title repeats."""
+    heading, _, rest = page.text[: 4 * length].partition("\n")
+    start = " ".join((rest if rest.strip() and heading.strip() in page.title else f"{heading} {rest}").split())
     if len(start) <= length:
         return start
     return f"{start[:length].rpartition(' ')[0] or start[:length]} …"

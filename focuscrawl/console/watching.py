@@ -20,7 +20,7 @@ from focuscrawl.records import Entry, Outcome
 from focuscrawl.store.history import History
 
 ROWS = 10
-IN_FLIGHT_ROWS = 4
+FEW_ROWS = 4
 SAMPLE = 200  # URLs of one outcome that are read for their reasons
 CAUSES = 3
 
@@ -116,10 +116,10 @@ def _queue(frontier: Frontier) -> Queue:
         counts=counts,
         fetched=downloaded(counts),
         kept=counts.outcomes.get(Outcome.KEPT, 0),
-        in_flight=frontier.leased()[:IN_FLIGHT_ROWS],
+        in_flight=frontier.leased()[:FEW_ROWS],
         head=frontier.head(ROWS),
         sites=frontier.sites(ROWS),
-        resting=[host for host in frontier.resting_hosts(ROWS) if host.reason != BLOCKED],
+        resting=[host for host in frontier.resting_hosts(ROWS) if host.reason != BLOCKED][:FEW_ROWS],
         tallies=[_tally(frontier, *pair) for pair in Counter(counts.outcomes).most_common()],
     )
 
