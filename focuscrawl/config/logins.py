@@ -27,7 +27,7 @@ _AUTH_SCHEMES = re.compile(r"bearer|basic|token|api-?key|[\w.-]+=|[\s;,:]", re.I
 
 def check_logins(value: object, base: Path) -> list[dict[str, Any]]:
     """As plain data. A file of cookies lies relative to `base`."""
-    tables = value if isinstance(value, list) else [value]
+    tables: list[Any] = value if isinstance(value, list) else [value]
     if not all(isinstance(table, dict) for table in tables):
         raise BadInput("logins must be tables, each under a line [[logins]].")
     logins = [_login(table, base) for table in tables]

@@ -108,4 +108,6 @@ def _cause(error: Exception) -> str:
     text = str(error)
     if "sandboxing failed" in text or "No usable sandbox" in text:
         return "this system gives it no sandbox"
+    if "has been closed" in text:
+        return "it exits at once"
     return printable(text.partition("\n")[0])[:200].rstrip(".") or type(error).__name__

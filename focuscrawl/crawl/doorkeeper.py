@@ -18,11 +18,10 @@ from focuscrawl.crawl.failures import describe
 from focuscrawl.crawl.hosts import MAX_REST
 from focuscrawl.crawl.logging_in import LoginFailed, log_in
 from focuscrawl.crawl.login_signs import is_log_in_url, is_same_page
-from focuscrawl.crawl.retries import RETRY_DISCOUNT
 from focuscrawl.crawl.session import Crawl
 from focuscrawl.crawl.visit import Visit
 from focuscrawl.parsing.document import Unreadable
-from focuscrawl.records import Role
+from focuscrawl.records import Page, Role
 from focuscrawl.terminal import printable
 
 logger = logging.getLogger(__name__)
@@ -30,6 +29,8 @@ logger = logging.getLogger(__name__)
 ANONYMOUS = "focuscrawl_anonymous"  # in a request's meta: send it without credentials
 MAX_LOGINS = 3  # in a row, with no page read in between
 MAX_DENIALS = 3  # in a row, when nothing shows whether the session lives
+DENIAL_DISCOUNT = 0.1
+LITTLE_TEXT = 600  # characters; with more, a login form may be only a box beside the content
 
 
 class Doorkeeper:
@@ -43,7 +44,7 @@ class Doorkeeper:
         self._given_up = ""
         self._busy = asyncio.Lock()
         self._fruitless_logins = 0
-        self._denied: list[int] = []  # the keys denied since the last page
+        self._denials = 0  # since the last page
         self._logged_in_for: set[int] = set()
         self._private_page: str | None = None
         self._untested_pages: deque[str] = deque(maxlen=3)
@@ -51,11 +52,16 @@ class Doorkeeper:
     def is_login_page(self, url: str) -> bool:
         return is_log_in_url(url) or any(is_same_page(url, page) for page in self.login_pages)
 
-    def note_page(self, url: str) -> None:
-        """A page was served, and had no login form."""
-        self._fruitless_logins = 0
-        self._denied.clear()
-        self._untested_pages.append(url)
+    def offers_login(self, page: Page) -> bool:
+        """With a form, or as a short notice that links to one."""
+        if page.has_password_form:
+            return True
+        return len(page.text) < LITTLE_TEXT and any(self.is_login_page(link.url) for link in page.links)
+
+    def note_page(self, url: str, page: Page) -> None:
+        self._fruitless_logins = self._denials = 0
+        if not self.offers_login(page):
+            self._untested_pages.append(url)
 
     async def admit(self, visit: Visit) -> bool:
         """Whether the visit may go on. If not it is put back, as after reading robots.txt."""
@@ -89,14 +95,14 @@ class Doorkeeper:
             self._logged_in_for.add(entry.key)
             self._logged_in = False
             logger.info("The session at %s seems to have ended (%s). Logging in again.", login.site, sign)
-        elif proved or entry.key in self._denied or len(self._denied) + 1 >= MAX_DENIALS:
+        elif proved or self._denials + 1 >= MAX_DENIALS:
             what = "has expired" if proved else "is not accepted"
             remedy = "Export the cookies again" if login.cookies and not login.form else "Check its secrets"
             self._give_up(f"{what}: {entry.url} gave {sign}. {remedy}")
         else:
-            self._denied.append(entry.key)
+            self._denials += 1
         if not proved:
-            entry.score *= RETRY_DISCOUNT  # another page may settle the question
+            entry.score *= DENIAL_DISCOUNT  # another page may settle the question
 
     async def _log_in(self, visit: Visit) -> None:
         if self._fruitless_logins >= MAX_LOGINS:
@@ -139,13 +145,13 @@ class Doorkeeper:
             return None
         if response.status in (401, 403) or redirect_target(response):
             return False
-        return not await self._has_password_form(response) if response.status == 200 else None
+        return not await self._offers_login(response) if response.status == 200 else None
 
-    async def _has_password_form(self, response: Response) -> bool:
+    async def _offers_login(self, response: Response) -> bool:
         content_type = (response.headers.get("Content-Type") or b"").decode("latin-1")
         with suppress(Unreadable):
             page = await run_in_thread(self._crawl.parsers.parse, response.url, response.body, content_type, [])
-            return page.has_password_form
+            return self.offers_login(page)
         return False
 
     def _give_up(self, why: str) -> None:

@@ -13,7 +13,7 @@ from scrapy.utils.asyncio import is_asyncio_available
 
 from focuscrawl.crawl.accounts import LOG_OUT, Account
 from focuscrawl.crawl.component import Component
-from focuscrawl.crawl.doorkeeper import ANONYMOUS, Doorkeeper
+from focuscrawl.crawl.doorkeeper import ANONYMOUS, LITTLE_TEXT, Doorkeeper
 from focuscrawl.crawl.errands import Errands, redirect_target
 from focuscrawl.crawl.logging_in import UNMASKED
 from focuscrawl.crawl.login_signs import is_log_out_link
@@ -23,7 +23,6 @@ from focuscrawl.parsing.urls import absolute, key_of
 from focuscrawl.records import Ending, Entry, Outcome, Page, Role
 
 LOGIN_PAGE = Ending(Outcome.LOGIN, "a login page")
-LITTLE_TEXT = 600  # characters; with more, a login form may be only a box beside the content
 MAX_REDIRECTS_REMEMBERED = 1_000
 
 
@@ -130,13 +129,15 @@ class LoginMiddleware(_LoginComponent):
             return await self._review_form(visit, page)
         if visit.unauthorized:
             return await self._denied(visit, "HTTP 401 for its content", sure=len(page.text) < LITTLE_TEXT)
-        keeper.note_page(visit.entry.url)
+        if keeper.offers_login(page) and await self._denied(visit, "a notice to log in", sure=False):
+            return True
+        keeper.note_page(visit.entry.url, page)
         return False
 
-    def refuse_log_out_links(self, visit: Visit, page: Page) -> None:
+    def note_log_out_links(self, visit: Visit, page: Page) -> None:
         """The crawl's rules then refuse them, whichever page links to them by whichever words."""
         for link in page.links:
-            if link.key != visit.entry.key and is_log_out_link(link) and (account := self.crawl.accounts.of(link.url)):
+            if (account := self.crawl.accounts.of(link.url)) and link.key != visit.entry.key and is_log_out_link(link):
                 account.log_out_keys.add(link.key)
 
     async def _review_form(self, visit: Visit, page: Page) -> bool:
@@ -154,6 +155,7 @@ class LoginMiddleware(_LoginComponent):
             return True
         if only_a_form:
             raise Refused(Ending(Outcome.LOGIN, "it asks for a password although the session is alive"))
+        keeper.note_page(entry.url, page)
         return False
 
     async def _redirects_to_login(self, visit: Visit, target: str | None) -> bool:
@@ -189,5 +191,5 @@ class LoginPageMiddleware(_LoginComponent):
         visit = self.crawl.visit_of(request)
         if visit is None or visit.page is None:
             return response
-        self._logins.refuse_log_out_links(visit, visit.page)
+        self._logins.note_log_out_links(visit, visit.page)
         return request if await self._logins.review_page(visit, visit.page) else response

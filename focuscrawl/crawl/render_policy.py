@@ -26,6 +26,7 @@ class RenderPolicy:
         self._least_score = min(options.render_min_score, plan.threshold)
         # Another spider may want a shell as it came, for the data in its scripts.
         self.renders_shells = guided and plan.render != ("none",)
+        self._takes_up_shells = self.renders_shells and not plan.refresh
         if options.chromium and not self.chromium:
             raise BadInput(f"The setting FOCUS_CHROMIUM={options.chromium!r} is wrong: there is no such program.")
         if self._sites and self.obstacle:
@@ -68,7 +69,7 @@ class RenderPolicy:
 
     def take_up_shells(self, frontier: Frontier) -> None:
         """Queue again the shells that earlier runs could not render."""
-        count = frontier.counts().outcomes.get(Outcome.NEEDS_JAVASCRIPT) if self.renders_shells else 0
+        count = frontier.counts().outcomes.get(Outcome.NEEDS_JAVASCRIPT) if self._takes_up_shells else 0
         if not count or self.obstacle:
             return
         frontier.reopen(

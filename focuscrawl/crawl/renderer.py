@@ -18,7 +18,7 @@ from focuscrawl.crawl.visit import Visit
 POLL_SECONDS = 0.1
 QUIET_SECONDS = 0.5  # with no request and no new text, after which a page is done
 BLANK_SECONDS = 3.0  # the same for a page with next to no text, which may be waiting on a timer
-RESTLESS_SECONDS = 5.0  # for a page that has text but never stops polling or ticking
+RESTLESS_SECONDS = 5.0  # without more text, for a page that never stops polling or ticking; twice that if blank
 LAST_WORD_SECONDS = 3.0  # to give up its text when its time is over
 SOME_TEXT = 200
 
@@ -27,7 +27,12 @@ _WITHOUT_SOCKETS = """
 for (const name of ["RTCPeerConnection", "webkitRTCPeerConnection", "WebTransport", "SharedWorker"])
     delete globalThis[name];
 """
-_TEXT_LENGTH = "document.readyState == 'loading' ? -1 : (document.body?.innerText ?? '').length"
+_TEXT_LENGTH = """() => {
+    const shadowed = root => [...root.querySelectorAll("*")].flatMap(node => node.shadowRoot ?? []).reduce(
+        (sum, tree) => sum + shadowed(tree) + [...tree.children].reduce((own, child) => own + shown(child), 0), 0);
+    const shown = node => node?.checkVisibility() ? (node.innerText ?? "").length : 0;
+    return document.readyState == "loading" ? -1 : shown(document.body) + shadowed(document);
+}"""
 # Open shadow trees are written out where they are shown. What is said to browsers without scripts is dropped.
 _SNAPSHOT = """limit => {
     const inert = document.implementation.createHTMLDocument("");
@@ -160,7 +165,7 @@ async def _settle(page: Page, loads: PageLoads) -> None:
         quiet = 0 if loads.busy or length < 0 else now - max(changed_at, loads.active_at)
         if quiet > (QUIET_SECONDS if has_text else BLANK_SECONDS):
             return
-        if has_text and now - max(grew_at, loads.news_at) > RESTLESS_SECONDS:
+        if length >= 0 and now - max(grew_at, loads.news_at) > RESTLESS_SECONDS * (1 if has_text else 2):
             return
     loads.shortfall = loads.shortfall or "it was still loading after FOCUS_MAX_RENDER_SECONDS"
 

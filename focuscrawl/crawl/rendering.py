@@ -79,10 +79,12 @@ class RenderingMiddleware(Component):
             page.refresh_url = rendered.moved_to
         visit.page, visit.remark = page, rendered.shortfall and f"rendered, but {rendered.shortfall}"
         if page.empty_shell and not page.refresh_url:
-            page.empty_shell, page.title, page.text = False, "", ""
+            page.title = page.text = ""
             visit.remark = visit.remark or "no text, even when rendered"
         page.empty_shell = False
-        headers = response.headers.copy()
+        headers = visit.headers = response.headers.copy()
+        for validator in ("ETag", "Last-Modified"):  # they are the shell's, and would hide new content from a refresh
+            headers.pop(validator, None)
         headers["Content-Type"] = _HTML
         return response.replace(cls=HtmlResponse, body=body, headers=headers, encoding="utf-8")
 
