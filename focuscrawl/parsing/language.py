@@ -63,7 +63,8 @@ def _within_script(sample: str, letters: int, usual: str, others: tuple[str, ...
         return "ja" if is_japanese else "zh"
     if declared in others and declared not in FUNCTION_WORDS:
         return declared
-    found = _by_function_words(sample, declared, among=(usual, *others))
+    # Neighbours share many function words, so a near tie goes to the script's usual language.
+    found = _by_function_words(sample, declared if declared in others else usual, among=(usual, *others))
     return found or (declared if declared in others else usual)
 
 
