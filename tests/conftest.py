@@ -5,6 +5,7 @@ import pytest
 from tests.support.web import Web, proxy_variables
 
 pytest_plugins = [
+    "tests.relevance.fixtures",
     "tests.support.browser",
     "tests.support.crawl",
     "tests.support.opensearch",

@@ -63,8 +63,8 @@ class LinkQueue:
             self._frontier.add(entries, refused)
 
         # Only now: if the frontier was away, the call is repeated and must find nothing changed.
-        if source.bucket:
-            self._board.add_discoveries(source.bucket, [entry.score for entry in new])
+        if source.bucket and new:
+            self._board.add_discoveries(source.bucket, evidence[: len(new)], [entry.score for entry in new])
         if len(self._settled) > _MAX_SETTLED:
             self._settled.clear()
         self._settled.update({key: source.distance for key, link in fresh.items() if link.place is Place.NAVIGATION})

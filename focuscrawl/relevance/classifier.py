@@ -12,7 +12,7 @@ import numpy as np
 from focuscrawl.config.topic import Topic
 from focuscrawl.records import Page
 from focuscrawl.relevance import weights
-from focuscrawl.relevance.arrays import Array, Signals, State, sigmoid, unit, weigh
+from focuscrawl.relevance.arrays import Array, Signals, State, logit, sharpen, sigmoid, unit, weigh
 from focuscrawl.relevance.margin import Margin, fit_margin
 from focuscrawl.relevance.query import Query
 from focuscrawl.relevance.reader import Digest, Reader
@@ -20,6 +20,8 @@ from focuscrawl.relevance.sample import Sample, row_of, term_dot, term_sum
 
 _TAUGHT_PAGES = 600
 _SEEN_PAGES = 400
+_HALF_KEYWORDS = 8  # the longer the list, the more it says that a page has none of them
+_LOWEST_BAR = -1.0
 _ENOUGH_EXAMPLES = 4  # with fewer, the topic's words keep part of the say
 _OWN_KEYS = 2**20  # the topic's own texts have keys below this, where no URL's hash will fall
 
@@ -61,6 +63,13 @@ class Examples:
         }
 
 
+def bar_of(logits: Array) -> float:
+    """The log-odds above which a page is learnt from. The word for a broad topic is far from all of its pages, so
+    the bar drops somewhat while a crawl finds little.
+    """
+    return float(np.quantile(logits, 0.8).clip(_LOWEST_BAR, 0)) if len(logits) else 0.0
+
+
 def word_signals(rows: Array, query: Query) -> Signals:
     return {
         "meaning": rows["vector"] @ query.vector,
@@ -72,12 +81,14 @@ def word_signals(rows: Array, query: Query) -> Signals:
 
 class PageClassifier:
     def __init__(self, topic: Topic, reader: Reader, *, guarded: bool = True, rejudges: bool = True) -> None:
-        self.query = Query([topic.words, *topic.keywords], topic.description, reader)
+        keywords = [*dict.fromkeys([*topic.keywords, *(word for sub in topic.subtopics for word in sub.keywords)])]
+        self.query = Query([topic.words, *keywords], topic.description, reader)
+        self._keyword_say = len(keywords) / (len(keywords) + _HALF_KEYWORDS)
         self.taught = Sample(_TAUGHT_PAGES)
         self.seen = Sample(_SEEN_PAGES)
         self._guarded = guarded
         self._rejudges = rejudges  # not when a plug-in judged the pages
-        own_words = Page("", topic.words, " ".join([topic.description, *topic.keywords]))
+        own_words = Page("", topic.words, " ".join([topic.description, *keywords]))
         self._own_words = self.row(0, reader.digest(own_words))
         self._own_words["label"] = 1
         self.margin: Margin | None = None
@@ -111,17 +122,16 @@ class PageClassifier:
         anchored = self.anchored(rows)
         widening = self.widened_signals(rows, anchored)
         by_meaning, by_terms = (weigh(widening, table) for table in weights.WIDENED)
-        return sigmoid(0.4 + anchored + np.where(self.by_meaning(rows), by_meaning, by_terms))
+        return sigmoid(weights.LENIENCY + anchored + np.where(self.by_meaning(rows), by_meaning, by_terms))
 
     def by_meaning(self, rows: Array) -> Array:
         """For each page, whether word vectors can compare it with the topic: both must be in English."""
-        english: Array = rows["vector"].any(axis=1) & self.aim.any()
-        return english
+        return np.asarray(rows["vector"].any(axis=1) & self.aim.any())
 
     def anchored(self, rows: Array) -> Array:
         """The log-odds of relevance by what the user gave."""
         english, say = self.by_meaning(rows), self.examples.say
-        logits = np.zeros(len(rows))
+        logits = self._keyword_say * np.interp(rows["match"], *weights.FROM_KEYWORDS)
         if say < 1:
             signals = word_signals(rows, self.query)
             logits += (1 - say) * np.where(english, *(weigh(signals, table) for table in weights.FROM_WORDS))
@@ -151,7 +161,8 @@ class PageClassifier:
             self.aim_by_token = self._vectors.table @ self.aim.astype(np.float32)
             self.given_terms = unit(unit(self.examples.mean.terms) + unit(self.query.shares))
             self.margin = fit_margin(np.concatenate([self._own_words, taught]))
-        sure = sigmoid(self.anchored(seen)) if self._guarded else seen["relevance"]
+        logits = self.anchored(seen) if self._guarded else logit(seen["relevance"])
+        sure = sharpen(logits, bar_of(logits))
         rows, chances = np.concatenate([taught, seen]), np.concatenate([taught["label"], sure])
         self._relevant = Centroid.of(rows, chances**2, 0.3)
         self._other = Centroid.of(rows, (1 - chances) ** 2, 1.0)

@@ -18,7 +18,7 @@ from focuscrawl.relevance.lexicon import BUCKETS, WORD, Lexicon, bucket_of
 
 NAME_WORDS = 8
 CONTEXT_WORDS = 10
-URL_TERMS = 6
+URL_TERMS = 7
 FARTHEST = 255
 
 EVIDENCE = np.dtype(
@@ -33,7 +33,7 @@ EVIDENCE = np.dtype(
         ("name_tokens", "<u2", 14),
         ("context_terms", "<u4", CONTEXT_WORDS),  # the words round the link on its best parent
         ("context_tokens", "<u2", 16),
-        ("url_terms", "<u4", URL_TERMS),  # the directory first
+        ("url_terms", "<u4", URL_TERMS),  # the directory, the host, the top folder, and more
     ]
 )
 _BLANK = bytes([FARTHEST]).ljust(EVIDENCE.itemsize, b"\0")
@@ -66,12 +66,13 @@ class Source:
     bucket: int
     relevance: float
     distance: int  # steps from its nearest on-topic ancestor; the user vouches for a seed
+    directory: str = ""
 
     @classmethod
     def of(cls, page: Entry, relevance: float, threshold: float) -> "Source":
         on_topic = relevance >= threshold or not page.evidence
         distance = 0 if on_topic else min(int(unpack([page.evidence])["distance"][0]) + 1, FARTHEST)
-        return cls(page_bucket(page.key), relevance, distance)
+        return cls(page_bucket(page.key), relevance, distance, page.url.partition("?")[0].rpartition("/")[0])
 
 
 NO_PAGE = Source(0, 0.0, 0)
@@ -82,7 +83,21 @@ def page_bucket(key: int) -> int:
 
 
 def page_buckets(keys: Array) -> Array:
-    return keys % (BUCKETS - 1) + 1
+    buckets: Array = keys % (BUCKETS - 1) + 1
+    return buckets
+
+
+def sections_of(evidence: Array) -> Array:
+    """The bucket of each link's host and top folder."""
+    return evidence["url_terms"][:, 2]
+
+
+def kinds_of(evidence: Array) -> Array:
+    """A bucket for each link's section and for who cites it: no relevant page, one, or several and few others."""
+    total = evidence["parent_sum"]
+    several = (total >= 2.5) & (total >= 0.5 * evidence["parent_count"])
+    kinds: Array = (sections_of(evidence) + 1 + (evidence["parent_best"] >= 0.5) + several) % (BUCKETS - 1) + 1
+    return kinds
 
 
 def unpack(packed: Sequence[bytes]) -> Array:
@@ -110,7 +125,7 @@ def gather(entries: Sequence[Entry], links: Sequence[Link], source: Source, lexi
         evidence["context_terms"][rows] = terms
         evidence["context_tokens"][rows] = _compact(tokens, evidence["context_tokens"].shape[1])
     if rows := new.nonzero()[0].tolist():
-        evidence["url_terms"][rows] = [_url_terms(links[i].url) for i in rows]
+        evidence["url_terms"][rows] = [_url_terms(links[i].url, source.directory) for i in rows]
     evidence["places"] |= np.array([1 << link.place for link in links], np.uint8)
     evidence["distance"] = np.minimum(evidence["distance"], source.distance)
     evidence["parent_best"] = np.maximum(evidence["parent_best"], source.relevance)
@@ -163,9 +178,20 @@ def _url_name(url: str) -> str:
     return _LETTERS_THEN_DIGITS.sub(" ", unquote(f"{name[:80]} {query[:60]}"))
 
 
-def _url_terms(url: str) -> tuple[int, ...]:
+def _url_terms(url: str, parent_directory: str) -> tuple[int, ...]:
     directory, _, name = url.partition("?")[0].rpartition("/")
-    return _location_terms(directory, _shape(name[-40:]))
+    return *_location_terms(directory, _shape(name[-40:])), bucket_of(f"way {_way(parent_directory, directory)}")
+
+
+def _way(start: str, end: str) -> str:
+    """From one directory to another."""
+    if start == end:
+        return "stay"
+    if end.startswith(start):
+        return "down" if start else "none"
+    if start.startswith(end):
+        return "up"
+    return "across" if start.split("/", 3)[2] == end.split("/", 3)[2] else "away"
 
 
 def _shape(text: str) -> str:

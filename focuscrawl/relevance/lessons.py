@@ -7,9 +7,11 @@ import numpy as np
 from focuscrawl.relevance.arrays import Array
 from focuscrawl.relevance.evidence import EVIDENCE, pack, unpack
 from focuscrawl.relevance.lexicon import BUCKETS
-from focuscrawl.relevance.sample import ROW
+from focuscrawl.relevance.sample import ROW, UNLABELLED
+from focuscrawl.relevance.vectors import word_vectors
 
 _HEADER = b"focuscrawl lesson 1\n"
+_BUCKET_FIELDS = ("parents", "name_terms", "context_terms", "url_terms")
 
 
 class Lesson(NamedTuple):
@@ -29,6 +31,13 @@ def decode(packed: bytes) -> Lesson | None:
     page = np.frombuffer(bytearray(body), ROW, count=1)
     evidence = unpack([body[ROW.itemsize :]])
     numbers = [page[name] for name in ROW.names or () if page[name].dtype.kind == "f"]
-    if not all((abs(array) <= 1.001).all() for array in numbers) or page["terms"].max() >= BUCKETS:
+    buckets = [page["terms"], page["title_terms"], *(evidence[name] for name in _BUCKET_FIELDS)]
+    if not (
+        all((abs(array) <= 1.001).all() for array in numbers)
+        and all(array.max() < BUCKETS for array in buckets)
+        and max(evidence["name_tokens"].max(), evidence["context_tokens"].max()) < len(word_vectors().table)
+        and 0 <= evidence["parent_sum"][0] < np.inf
+        and page["label"][0] in (0, 1, UNLABELLED)
+    ):
         return None
     return Lesson(page, pack(evidence)[0] if len(body) > ROW.itemsize else b"")

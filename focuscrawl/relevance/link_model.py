@@ -12,9 +12,9 @@ from scipy.sparse import csr_array
 
 from focuscrawl.records import Entry
 from focuscrawl.relevance import weights
-from focuscrawl.relevance.arrays import Array, State, sigmoid
+from focuscrawl.relevance.arrays import Array, State, logit, sharpen, sigmoid
 from focuscrawl.relevance.classifier import PageClassifier
-from focuscrawl.relevance.evidence import EVIDENCE, Candidates, page_buckets, unpack
+from focuscrawl.relevance.evidence import EVIDENCE, Candidates, kinds_of, page_buckets, sections_of, unpack
 from focuscrawl.relevance.lexicon import BUCKETS
 from focuscrawl.relevance.link_signals import link_signals
 from focuscrawl.relevance.profile import Profile
@@ -26,16 +26,25 @@ PARTS = ("anchor", "context", "parents", "siblings", "hubs", "learnt", "explorat
 
 _EXAMPLES = 320
 # How far each kind of learnt weight is expected to stray from 0, as a variance in log-odds.
-_VARIANCE = {"bias": 1.0, "signals": 0.3, "vector": 2.0, "name": 0.7, "context": 0.1, "url": 0.3, "parents": 0.2}
-_MISS_WEIGHT = 0.3  # a dead link says little about links like it
-_HUB_WORTH = 0.7  # the most that an off-topic page earns by its links
-_HUB_SCALE = 1.0
+_VARIANCE = {
+    "bias": 1.0,
+    "signals": 0.7,
+    "vector": 2.0,
+    "name": 0.7,
+    "context": 0.1,
+    "url": 0.3,
+    "parents": 0.7,
+    "kind": 1.0,
+}
+_MISS_WEIGHT = 0.3  # of a fetch
+_TRIES = 2  # of a kind of link, after which half the hope in it is gone
+_COMMON = 8  # pages that link into a section
 _CURIOSITY = 0.3  # log-odds for a directory that was never tried
 _JITTER = 0.05
 _NEWTON_STEPS = 3
 
 _SIGNALS = [name for name in weights.LINKS if name != "bias"]
-_EXAMPLE = np.dtype([("key", "<i8"), ("weight", "<f4"), ("evidence", EVIDENCE), ("signals", "<f4", len(_SIGNALS))])
+_EXAMPLE = np.dtype([("key", "<i8"), ("evidence", EVIDENCE), ("signals", "<f4", len(_SIGNALS))])
 
 
 class LinkModel(Scorer):
@@ -73,10 +82,21 @@ class LinkModel(Scorer):
         traits, scales = _traits(evidence)
         learnt = self._by_signal @ signals + names @ self._by_dimension + self._by_trait.take(traits) @ scales
         parts[PARTS.index("learnt")] = self._bias + learnt
-        tried = self._board.tried.take(evidence["url_terms"][:, 0])
-        parts[PARTS.index("exploration")] = _CURIOSITY / np.sqrt(1 + tried) + _JITTER * scatter(links)
+        parts[PARTS.index("exploration")] = self._exploration(links, weights.LINKS["bias"] + parts.sum(axis=0))
         parts *= np.array([self._part_weights[part] for part in PARTS])[:, None]
         return parts
+
+    def _exploration(self, links: Candidates, expected: Array) -> Array:
+        """Log-odds to add. A new directory gets a little. A kind of link that many pages have, such as a "see all"
+        that leads to a list, gets a few tries however dull its words: if it pays, it pays many times.
+        """
+        evidence, board = links.evidence, self._board
+        curiosity = _CURIOSITY / np.sqrt(1 + board.tried.take(evidence["url_terms"][:, 0])) + _JITTER * scatter(links)
+        offered = board.offered.take(sections_of(evidence)) ** 2
+        cited = (evidence["parent_sum"] + 1) / (evidence["parent_count"] + 3)
+        hope = cited * offered / (offered + _COMMON**2) / (1 + board.tried.take(kinds_of(evidence)) / _TRIES)
+        lift: Array = np.maximum(curiosity, logit(hope + 0.1 * sigmoid(expected)) - expected)
+        return lift
 
     def signals(self, evidence: Array) -> tuple[Array, Array]:
         """A row for each signal, in the order of their weights; and the vector of each link's name."""
@@ -85,21 +105,19 @@ class LinkModel(Scorer):
         return np.array([signals[name] for name in _SIGNALS], np.float32), names
 
     def learn(self, entry: Entry, relevance: float) -> None:
-        self._note(entry, relevance, 1.0)
-
-    def missed(self, entry: Entry) -> None:
-        self._note(entry, 0.0, _MISS_WEIGHT)
-
-    def _note(self, entry: Entry, relevance: float, weight: float) -> None:
         if entry.evidence:
             # The signals are taken before the page counts in them, as they are for the links still to be scored.
             evidence = unpack([entry.evidence])
             example = np.zeros(1, _EXAMPLE)
-            example["key"], example["weight"], example["evidence"] = entry.key, weight, evidence
-            example["signals"] = self.signals(evidence)[0].T
+            example["key"], example["evidence"], example["signals"] = entry.key, evidence, self.signals(evidence)[0].T
             self._fetched.append(example)
-            if weight == 1:
-                self._board.add_outcome(evidence, relevance)
+            self._board.add_outcome(evidence, float(sharpen(logit(np.array(relevance)), self._profile.bar)))
+
+    def missed(self, entry: Entry) -> None:
+        """It counts a little against its directory. Its words are not at fault, so it is no example."""
+        if entry.evidence:
+            evidence = unpack([entry.evidence])
+            self._board.tried[[evidence["url_terms"][0, 0], kinds_of(evidence)[0]]] += _MISS_WEIGHT
 
     def refit(self) -> None:
         self._profile = Profile(self._classifier)
@@ -108,8 +126,8 @@ class LinkModel(Scorer):
         if not self._learns or not len(examples):
             return
         pages = page_buckets(examples["key"])
-        worth = self._board.relevance.take(pages)
-        worth = worth + (1 - worth) * _HUB_WORTH * -np.expm1(-self._board.promise.take(pages) / _HUB_SCALE)
+        worth = sharpen(logit(self._board.relevance.take(pages)), self._profile.bar)
+        worth += (1 - worth) * self._board.promise.take(pages)
 
         signals, names = examples["signals"], word_vectors().embed(examples["evidence"]["name_tokens"])
         usual = signals.mean(axis=0)
@@ -120,7 +138,7 @@ class LinkModel(Scorer):
         kernel = (sparse @ sparse.T).toarray() + _VARIANCE["vector"] * (names @ names.T) + _VARIANCE["bias"]
         kernel += _VARIANCE["signals"] * ((signals - usual) @ (signals - usual).T)
 
-        shares = _solve(kernel, signals @ self._prior + weights.LINKS["bias"], worth, examples["weight"])
+        shares = _solve(kernel, signals @ self._prior + weights.LINKS["bias"], worth)
         self._by_trait[:] = 0
         self._by_trait[used] = sparse.T @ shares
         self._by_dimension = _VARIANCE["vector"] * (shares @ names)
@@ -141,23 +159,24 @@ class LinkModel(Scorer):
 
 def _traits(evidence: Array) -> tuple[Array, Array]:
     """Each link's hashed features, and the value that a feature in each column has."""
-    kinds = {
+    groups = {
         "name": evidence["name_terms"],
         "context": evidence["context_terms"] * 31 % BUCKETS,  # apart from the same word in a name
         "url": evidence["url_terms"],
         "parents": evidence["parents"],
+        "kind": kinds_of(evidence)[:, None],
     }
-    variances = np.repeat([_VARIANCE[kind] for kind in kinds], [columns.shape[1] for columns in kinds.values()])
-    return np.hstack(list(kinds.values())).astype(np.int32), np.sqrt(variances).astype(np.float32)
+    variances = np.repeat([_VARIANCE[name] for name in groups], [columns.shape[1] for columns in groups.values()])
+    return np.hstack(list(groups.values())).astype(np.int32), np.sqrt(variances).astype(np.float32)
 
 
-def _solve(kernel: Array, offsets: Array, targets: Array, example_weights: Array) -> Array:
+def _solve(kernel: Array, offsets: Array, targets: Array) -> Array:
     """Kernel logistic regression by Newton's method. Returns each example's share in the weights."""
     shares = np.zeros(len(targets), np.float32)
     for _ in range(_NEWTON_STEPS):
         learnt = kernel @ shares
         chances = sigmoid(offsets + learnt)
         curvature = np.maximum(chances * (1 - chances), 0.1)  # the floor keeps a step from overshooting
-        system = kernel + np.diag(1 / (curvature * example_weights))
+        system = kernel + np.diag(1 / curvature)
         shares = np.linalg.solve(system, learnt + (targets - chances) / curvature).astype(np.float32)
     return shares

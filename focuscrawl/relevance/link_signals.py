@@ -21,7 +21,6 @@ def _by_words(evidence: Array, names: Array, profile: Profile) -> Signals:
     tokens = np.count_nonzero(evidence["name_tokens"], axis=1)
     return {
         "anchor meaning": names @ profile.aim,
-        "anchor like relevant pages": names @ profile.relevant_pages,
         "anchor like other pages": names @ profile.other_pages,
         "anchor like relevant titles": names @ profile.relevant_titles,
         "anchor like nearest title": (profile.best_titles @ names.T).max(axis=0),

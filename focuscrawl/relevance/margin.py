@@ -10,22 +10,27 @@ from focuscrawl.relevance.arrays import Array
 from focuscrawl.relevance.lexicon import BUCKETS
 from focuscrawl.relevance.sample import term_dot, term_matrix
 
-_LOGITS_PER_MARGIN = 5.0
-_HALF_SAY = 40  # with this many pages of the rarer kind, the other signals count half
+_LOGITS_PER_MARGIN = 4.5
+# Pages of the rarer kind at which the margin is half trusted to speak for a page, and at which it takes half the say.
+_HALF_TRUST = 8
+_HALF_SAY = 40
 
 
 class Margin(NamedTuple):
     terms: Array
     vector: Array
     intercept: float
-    say: float
+    rarer: int  # pages of the rarer kind
 
     def of(self, rows: Array) -> Array:
         margins: Array = term_dot(rows, self.terms) + rows["vector"] @ self.vector + self.intercept
         return margins
 
     def correct(self, logits: Array, rows: Array) -> Array:
-        corrected: Array = (1 - self.say) * logits + _LOGITS_PER_MARGIN * self.of(rows)
+        """To be unlike a few counterexamples is little in a page's favour; to be like them is much against it."""
+        margins = self.of(rows)
+        margins *= np.where(margins > 0, self.rarer / (self.rarer + _HALF_TRUST), 1)
+        corrected: Array = _HALF_SAY / (self.rarer + _HALF_SAY) * logits + _LOGITS_PER_MARGIN * margins
         return corrected
 
 
@@ -43,4 +48,4 @@ def fit_margin(rows: Array) -> Margin | None:
         warnings.simplefilter("ignore", ConvergenceWarning)
         svm.fit(hstack([term_matrix(rows), csr_array(rows["vector"])], format="csr"), rows["label"])
     coefficients = svm.coef_[0].astype(np.float32)
-    return Margin(coefficients[:BUCKETS], coefficients[BUCKETS:], float(svm.intercept_[0]), rarer / (rarer + _HALF_SAY))
+    return Margin(coefficients[:BUCKETS], coefficients[BUCKETS:], float(svm.intercept_[0]), rarer)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from focuscrawl.relevance.arrays import Array, unit
-from focuscrawl.relevance.classifier import PageClassifier
+from focuscrawl.relevance.arrays import Array, logit, sharpen, unit
+from focuscrawl.relevance.classifier import PageClassifier, bar_of
 from focuscrawl.relevance.lexicon import BUCKETS
 
 _BEST_TITLES = 64
@@ -12,14 +12,14 @@ _BEST_TITLES = 64
 class Profile:
     def __init__(self, classifier: PageClassifier) -> None:
         rows = np.concatenate([classifier.taught.rows, classifier.seen.rows])
-        relevance, titles = rows["relevance"], rows["title_vector"]
+        self.bar = bar_of(logit(classifier.seen.rows["relevance"]))
+        relevance, titles = sharpen(logit(rows["relevance"]), self.bar), rows["title_vector"]
         good, bad = relevance**2 * (1 + (rows["label"] == 1)).astype(np.float32), (1 - relevance) ** 2
         aim = classifier.aim.astype(np.float32)
 
         self.aim = aim
         self.aim_by_token = classifier.aim_by_token
         self.topic_terms = classifier.query.shares
-        self.relevant_pages = unit(aim + good @ rows["vector"])
         self.other_pages = bad @ rows["vector"] / (bad.sum() + 2)
         self.relevant_titles = unit(aim + good @ titles)
         best = np.argsort(-relevance)[:_BEST_TITLES]

@@ -5,42 +5,52 @@ Each table is indexed by a hash bucket, so it never grows, and a lookup for thou
 
 import numpy as np
 
+from focuscrawl.records import Place
 from focuscrawl.relevance.arrays import Array, State
-from focuscrawl.relevance.evidence import page_bucket, page_buckets
+from focuscrawl.relevance.evidence import kinds_of, page_bucket, page_buckets, sections_of
 from focuscrawl.relevance.lexicon import BUCKETS
 
+_CREDIT = 0.25  # that a page earns when a link first found on it turns out relevant
+_FOLLOWED = 10
 _HARVEST_PAGES = 20  # about how far back `harvest` looks
 
 
 class Scoreboard:
     def __init__(self) -> None:
-        self._tables = np.zeros((6, BUCKETS), np.float32)
+        self._tables = np.zeros((7, BUCKETS), np.float32)
         self.relevance = self._tables[0]  # of a page
         self.meaning = self._tables[1]  # its cosine with the topic, which is high for a list of on-topic links too
         self.hub = self._tables[2]
-        self.promise = self._tables[3]  # by how much the links first found on it beat the recent harvest
-        self.tried = self._tables[4]  # links fetched from a page or in a directory
+        self.promise = self._tables[3]  # the best harvest to be had from it and the links first found on it
+        self.tried = self._tables[4]  # links fetched from a page, in a directory or of a kind
         self.won = self._tables[5]  # the sum of their relevance
+        self.offered = self._tables[6]  # pages that had a new link into a section
         self.harvest = 0.2  # the mean relevance of the latest pages
 
     def add_page(self, key: int, relevance: float, meaning: float = 0.0) -> None:
-        self._tables[:, page_bucket(key)] = relevance, meaning, 0, 0, 0, 0
+        self._tables[:6, page_bucket(key)] = relevance, meaning, 0, 0, 0, 0
 
     def add_outcome(self, evidence: Array, relevance: float) -> None:
         buckets = [bucket for bucket in (*evidence["parents"][0].tolist(), int(evidence["url_terms"][0, 0])) if bucket]
         self.tried[buckets] += 1
+        self.tried[kinds_of(evidence)] += 1
         self.won[buckets] += relevance
+        if (finder := evidence["parents"][0, 0]) and not evidence["places"][0] & 1 << Place.SITEMAP:
+            self.promise[finder] += (1 - self.promise[finder]) * relevance * _CREDIT
         self.harvest += (relevance - self.harvest) / _HARVEST_PAGES
 
-    def add_discoveries(self, bucket: int, scores: list[float]) -> None:
-        self.promise[bucket] += sum(score - self.harvest for score in scores if score > self.harvest)
+    def add_discoveries(self, bucket: int, evidence: Array, scores: list[float]) -> None:
+        self.offered[sections_of(evidence)] += 1
+        # Fetching the page and then its best k new links takes k + 1 fetches.
+        gains = np.cumsum(sorted(scores, reverse=True)[:_FOLLOWED])
+        self.promise[bucket] = max(self.promise[bucket], (gains / np.arange(2, len(gains) + 2)).max())
 
     def set_hubs(self, keys: Array, hubs: Array) -> None:
         self.hub[:] = 0
         self.hub[page_buckets(keys)] = hubs
 
     def state(self) -> State:
-        used = self._tables.any(axis=0).nonzero()[0]
+        used = np.flatnonzero(self._tables.any(axis=0))
         return {"buckets": used, "tables": self._tables[:, used], "harvest": np.array(self.harvest)}
 
     def restore(self, state: State) -> None:

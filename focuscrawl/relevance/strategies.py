@@ -98,4 +98,4 @@ class BestFirst(Scorer):
 
 def scatter(links: Candidates) -> Array:
     """A number from 0 to 1 for each link, fixed by its key, which is a hash."""
-    return np.array([entry.key % 2**32 for entry in links.entries]) / 2**32
+    return np.array([entry.key % 2**32 / 2**32 for entry in links.entries])

@@ -1,0 +1,154 @@
+"""What the navigator learns from people, from earlier runs and from other workers."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import redis
+
+from focuscrawl.errors import BadInput
+from focuscrawl.frontier.redis import RedisFrontier
+from focuscrawl.records import Outcome, Role, Tier
+from focuscrawl.relevance.model_file import FILE_NAME
+from tests.relevance.pages import key, link, page, url
+
+
+def fetch_some(crawl, *subjects, count=6):
+    for number in range(count):
+        for subject in subjects:
+            crawl.fetch(page(subject, f"{subject}{number}"))
+
+
+def label(crawl, name, relevant):
+    crawl.store.labels.set(key(name), url(name), relevant)
+
+
+def test_examples_and_labels_outrank_the_model(open_crawl):
+    crawl = open_crawl()
+    label(crawl, "labelled", False)
+    assert crawl.fetch(page("banking", "example"), Role.EXAMPLE) == 1
+    assert crawl.fetch(page("pottery", "counterexample"), Role.COUNTEREXAMPLE) == 0
+    assert crawl.fetch(page("pottery", "labelled"), Role.EXAMPLE) == 0
+
+
+def test_labels_retrain_judge_stored_pages_again_and_reorder_the_queue(open_crawl):
+    crawl = open_crawl(cutoff=1)
+    crawl.fetch(page("weather", "", [link("a", "vase"), link("b", "football league"), link("football5")]))
+    fetch_some(crawl, "pottery", "football", count=5)
+    crawl.fetch(page("football", "football5", [link("beyond")]))
+    assert crawl.entry("a").score > crawl.entry("b").score
+    assert crawl.entry("beyond").tier is Tier.WAITING
+    for number in range(4):
+        label(crawl, f"football{number}", True)
+        label(crawl, f"pottery{number}", False)
+    crawl.settle()
+    assert {document.page.url for document in crawl.store.kept()} == {url(f"football{n}") for n in range(6)}
+    assert crawl.store.get(key("football5")).keywords
+    assert crawl.frontier.record(key("football5")).ending.outcome is Outcome.KEPT
+    assert crawl.entry("b").score > crawl.entry("a").score
+    assert crawl.entry("beyond").tier is Tier.NORMAL
+
+
+def test_a_withdrawn_label_is_unlearnt_and_an_example_stays(open_crawl):
+    crawl = open_crawl()
+    crawl.fetch(page("pottery", "example"), Role.EXAMPLE)
+    fetch_some(crawl, "banking")
+    for verdict in (True, None):
+        label(crawl, "banking0", verdict)
+        crawl.settle()
+        assert crawl.store.get(key("banking0")).kept == bool(verdict)
+    assert [document.relevance for document in crawl.store.kept()] == [1]
+
+
+def test_a_new_threshold_is_applied_to_stored_pages(open_crawl):
+    crawl = open_crawl()
+    fetch_some(crawl, "pottery", "banking", count=15)
+    crawl = open_crawl(threshold=0)
+    crawl.settle()
+    assert crawl.store.count_kept() == crawl.frontier.counts().outcomes[Outcome.KEPT] == 30
+    crawl.navigator.plan = replace(crawl.navigator.plan, threshold=0.5)
+    crawl.navigator.reconsider()
+    crawl.settle()
+    assert crawl.store.count_kept() == 15
+
+
+def test_a_resumed_crawl_goes_on_from_its_saved_models(open_crawl):
+    def opinions(crawl):
+        crawl.navigator.reconsider()
+        crawl.settle()
+        return crawl.navigator.explain(crawl.entry("last")) | {"page": crawl.navigator.relevance(page("pottery"))}
+
+    crawl = open_crawl()
+    crawl.fetch(
+        page("weather", "", [*(link(f"pottery{number}", "north") for number in range(6)), link("last", "north")])
+    )
+    fetch_some(crawl, "pottery", "banking")
+    before = opinions(crawl)
+    crawl.navigator.save()
+    assert before["learnt"] > 0.05
+    assert opinions(open_crawl()) == pytest.approx(before, abs=0.01)
+
+
+def test_examples_and_labels_survive_a_kill_before_any_save(open_crawl):
+    examples = tuple(url(f"football{number}") for number in range(4))
+    crawl = open_crawl(example_urls=examples)
+    for example in examples:
+        crawl.fetch(page("football", example), Role.EXAMPLE)
+    fetch_some(crawl, "pottery")
+    for number in range(4):
+        label(crawl, f"pottery{number}", False)
+    crawl = open_crawl(example_urls=examples)
+    crawl.settle()
+    assert crawl.navigator.relevance(page("football")) > 0.5 > crawl.navigator.relevance(page("pottery"))
+
+
+def test_a_failed_save_leaves_the_old_models(open_crawl, monkeypatch):
+    def torn(file, **arrays):
+        file.write(b"PK")
+        raise OSError("disk full")
+
+    crawl = open_crawl()
+    crawl.navigator.save()
+    saved = (crawl.folder.models_dir / FILE_NAME).read_bytes()
+    monkeypatch.setattr(np, "savez", torn)
+    with pytest.raises(OSError, match="disk full"):
+        crawl.navigator.save()
+    assert [path.read_bytes() for path in crawl.folder.models_dir.iterdir()] == [saved]
+
+
+@pytest.mark.parametrize("damage", ["cut", "pickle"])
+def test_an_unusable_model_file_is_set_aside_with_a_warning(open_crawl, caplog, damage):
+    crawl = open_crawl()
+    crawl.navigator.save()
+    path = crawl.folder.models_dir / FILE_NAME
+    if damage == "cut":
+        path.write_bytes(path.read_bytes()[:500])
+    else:
+        np.savez(path, version=1, objects=np.array([{}], object))
+    assert open_crawl().fetch(page("pottery")) > 0.5
+    assert "damaged" in caplog.text
+
+
+def test_models_of_a_later_version_are_refused(open_crawl):
+    crawl = open_crawl()
+    crawl.folder.models_dir.mkdir()
+    np.savez(crawl.folder.models_dir / FILE_NAME, version=99)
+    with pytest.raises(BadInput, match="version 99"):
+        open_crawl()
+
+
+def test_a_worker_learns_what_another_was_shown(open_crawl, redis_server):
+    client = redis.Redis.from_url(redis_server.url)
+    first = open_crawl(name="first", frontier=RedisFrontier(client, "lessons", "first"))
+    for number in range(4):
+        first.fetch(page("football", f"example{number}"), Role.EXAMPLE)
+    first.fetch(page("weather", "", [link(str(number), "north") for number in range(9)]))
+    for number in range(8):
+        first.fetch(page("football", str(number)))
+    first.frontier.publish(b"not a lesson")
+
+    second = open_crawl(name="second", frontier=RedisFrontier(client, "lessons", "second"))
+    assert second.navigator.relevance(page("football")) < 0.5
+    second.settle()
+    assert second.navigator.relevance(page("football")) > 0.5
+    assert second.navigator.explain(second.entry("8"))["learnt"] > 0.5
