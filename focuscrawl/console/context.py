@@ -17,7 +17,6 @@ from focuscrawl.crawl.stored_crawl import StoredCrawl
 from focuscrawl.errors import BadInput
 from focuscrawl.folder import CrawlFolder
 from focuscrawl.store.elastic_config import ElasticConfig
-from focuscrawl.terminal import without_credentials
 
 MESSAGE_LENGTH = 400  # messages travel in a cookie
 
@@ -64,7 +63,7 @@ def page(template: str, error: Exception | None = None, **values: object) -> Res
     html = render(
         template,
         url_for=url_for,
-        error=without_credentials(str(error or "")),
+        error=str(error or ""),
         typed=request.form,
         messages=[] if is_refresh else get_flashed_messages(),
         **values,

@@ -15,7 +15,6 @@ from focuscrawl.crawl.steering import Steering
 from focuscrawl.errors import BadInput, FocusError
 from focuscrawl.folder import CrawlFolder
 from focuscrawl.store.history import History
-from focuscrawl.terminal import without_credentials
 
 START_SECONDS = 90.0
 POLL_SECONDS = 0.2
@@ -45,7 +44,7 @@ class Launcher:
                 if name or code is not None or time.time() > began + START_SECONDS:
                     break
                 time.sleep(POLL_SECONDS)
-            lines = without_credentials(os.pread(log.fileno(), _LOG_BYTES, 0).decode(errors="replace")).splitlines()
+            lines = os.pread(log.fileno(), _LOG_BYTES, 0).decode(errors="replace").splitlines()
         warnings = _starting_with("Warning: ", lines)[:MAX_WARNINGS]
         if not name and code:
             said = _starting_with("focuscrawl: ", lines) or lines[-1:] or [f"The crawl ended with code {code}."]

@@ -1,5 +1,6 @@
 """Templates, for the console and the report alike. They are read as package data, so a wheel or an egg will do."""
 
+import re
 import time
 from functools import cache
 from importlib import resources
@@ -30,6 +31,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.filters |= {"number": "{:,}".format, "score": "{:.2f}".format, "short": _short_url, "when": _when}
+    environment.filters["without_secrets"] = _without_secrets
     environment.tests["web_url"] = lambda url: url.startswith(("http://", "https://"))
     return environment
 
@@ -37,6 +39,11 @@ def _environment() -> Environment:
 def _without_controls(value: object) -> object:
     """Escaping leaves the characters that turn a line round, with which a URL could pass for another."""
     return printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+
+
+def _without_secrets(message: str) -> str:
+    """A server's URL may hold its password before the host or, as Redis allows, in the query."""
+    return re.sub(r"([?&]password=)[^&\s]*", r"\1***", without_credentials(message))
 
 
 def _short_url(url: str) -> str:

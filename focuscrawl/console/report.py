@@ -93,7 +93,7 @@ def summarise(folder: CrawlFolder, since: float | None = None) -> Summary:
         fetched=max(fetched, judged.total()),
         kept=kept.total(),
         site_count=len(kept),
-        phrases=phrases.most_common(PHRASES),
+        phrases=_telling(phrases.most_common(PHRASES)),
         subtopics=subtopics.most_common(),
         languages=languages.most_common(ROWS),
         sites=[Site(site, count, judged[site]) for site, count in kept.most_common(ROWS)],
@@ -123,6 +123,11 @@ def excerpt(page: Page, length: int = EXCERPT_LENGTH) -> str:
     if len(start) <= length:
         return start
     return f"{start[:length].rpartition(' ')[0] or start[:length]} …"
+
+
+def _telling(phrases: list[tuple[str, int]]) -> list[tuple[str, int]]:
+    """A phrase of one page says little about a collection, unless there is little else."""
+    return [pair for rank, pair in enumerate(phrases) if pair[1] > 1 or rank < ROWS]
 
 
 def _changes(db: Database, condition: str, since: float) -> Changes:

@@ -4,6 +4,7 @@ from flask import Flask, request, url_for
 from werkzeug.wrappers import Response
 
 from focuscrawl.config import values
+from focuscrawl.config.names import topic_name
 from focuscrawl.config.resolve import remembered_plan
 from focuscrawl.config.topic_file import is_topic_path, named_topics
 from focuscrawl.console.catalogue import FAILURES, state_of
@@ -12,6 +13,7 @@ from focuscrawl.console.launcher import Started
 from focuscrawl.console.watching import live
 from focuscrawl.crawl.steering import BLOCK, BOOST, NORMAL, Order
 from focuscrawl.errors import BadInput
+from focuscrawl.folder import DEFAULT_ROOT
 from focuscrawl.parsing.typed_urls import split_list, typed_url
 from focuscrawl.parsing.urls import site_of_host
 from focuscrawl.parsing.user_text import is_file, is_folder, local_path
@@ -43,7 +45,8 @@ def start() -> Response:
         _refuse_files(arguments)
         if folder := console().catalogue.folder_for(topic):
             arguments["crawl_dir"] = str(folder)
-        return _show(console().launcher.start(arguments))
+        with console().settler(folder or DEFAULT_ROOT / topic_name(topic)).standing_back():
+            return _show(console().launcher.start(arguments))
     except FAILURES as error:
         return home(error)
 

@@ -95,7 +95,8 @@ def test_steering_a_stopped_crawl_takes_effect_at_once_and_in_later_runs(runner,
         crawl.steering.submit(["http://new.test/"])
         assert crawl.settle()
         assert runner.outcome("http://bank.test/") == "kept"
-        assert all("liked.test" in entry.url for entry in crawl.frontier.head(3))
+        sites = [entry.url.split("/")[2] for entry in crawl.frontier.head(20) if "sitemap" not in entry.url]
+        assert sites == 3 * ["liked.test"] + 3 * ["plain.test"] + 3 * ["barred.test"]
 
         assert "lead to blocked sites" in runner.crawl()
         assert "http://new.test/" in runner.items()

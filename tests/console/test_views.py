@@ -188,11 +188,14 @@ def test_a_stopped_crawl_takes_no_order(client):
     assert "not running any more" in client.post(f"{BIRDS}/stop", follow_redirects=True).text
 
 
-def test_the_folder_still_shows_while_redis_is_away(client, folder):
+def test_the_folder_still_shows_while_redis_is_away(client, folder, monkeypatch):
+    url = f"redis://127.0.0.1:{free_port()}/0"
+    monkeypatch.setenv("FOCUS_REDIS_URL", f"{url}?password=hunter2")
     with opened(folder) as crawl:
-        crawl.folder.db.set_fact(REDIS_FACT, f"redis://127.0.0.1:{free_port()}/0")
+        crawl.folder.db.set_fact(REDIS_FACT, url)
     live, stored = client.get(f"{BIRDS}/"), client.get(f"{BIRDS}/pages/{key('nest')}")
     assert "Cannot use Redis" in live.text
+    assert "hunter2" not in live.text + stored.text
     assert "birds.test/nest" in texts(live, "#fetches a")
     assert texts(stored, ".prose") == ["Nest eggs and pensions."]
 
