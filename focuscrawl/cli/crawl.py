@@ -10,7 +10,7 @@ from focuscrawl.config.arguments import ARGUMENTS
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("topic", nargs="*", metavar="TOPIC", help=ARGUMENTS["topic"])
     for name, summary in ARGUMENTS.items():
-        if name not in ("topic", "crawl_dir", "refresh"):
+        if name not in ("topic", "crawl_dir"):
             parser.add_argument(f"--{name.replace('_', '-')}", help=summary)
     add_spider_options(parser)
 
@@ -22,7 +22,7 @@ def add_spider_options(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    arguments = {name: getattr(args, name, None) for name in ARGUMENTS} | {
+    arguments = {name: getattr(args, name) for name in ARGUMENTS} | {
         "topic": " ".join(args.topic) if args.topic else None
     }
     run_spider(arguments, spider_options(args))

@@ -23,9 +23,8 @@ from focuscrawl.records import Page
 from focuscrawl.store.pages import PageStore
 from focuscrawl.terminal import printable
 
-# The fetch is a crawl of its own, which no worker or index is to hear of.
-_ALONE = ("FOCUS_SITEMAPS=0", "FOCUS_STOP_ON_LOW_HARVEST=0", f"FOCUS_LOW_HARVEST_PAGES={2**31}")
-_UNSET = ("REDIS_URL=", "ELASTICSEARCH_URL=")
+# The fetch is a crawl of its own, which no worker or index is to hear of, and whose harvest means nothing.
+_ALONE = ("REDIS_URL=", "ELASTICSEARCH_URL=", "FOCUS_SITEMAPS=0", f"FOCUS_LOW_HARVEST_PAGES={2**31}")
 
 
 class Labelled(NamedTuple):
@@ -124,11 +123,11 @@ def _fetch(urls: Sequence[str], plan: Plan, settings: Sequence[str]) -> Mapping[
     with TemporaryDirectory() as scratch:
         topic, crawl_dir = Path(scratch, "labelled.toml"), Path(scratch, "crawl")
         Path(scratch, "urls.txt").write_text("\n".join(urls), encoding="utf-8")
-        options = {"counterexamples": "urls.txt", "search_seeds": False, "max_pages": 0}
+        options: dict[str, object] = {"counterexamples": "urls.txt", "search_seeds": False, "max_pages": 0}
         options |= {"render": plan.render, "logins": login_tables(plan)}
         write_topic_file(topic, Topic("labelled", "labelled pages"), options)
         command = [sys.executable, "-P", "-m", "focuscrawl", "crawl", str(topic), f"--crawl-dir={crawl_dir}"]
-        command += [f"--set={pair}" for pair in (*settings, *_ALONE, *_UNSET)]
+        command += [f"--set={pair}" for pair in (*settings, *_ALONE)]
         print(f"Fetching {len(urls):,} pages that no crawl has stored.", file=sys.stderr, flush=True)
         code = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, check=False).returncode
         if code == BadInput.exit_code or not holds_crawl(crawl_dir):

@@ -59,7 +59,7 @@ def run(args: argparse.Namespace) -> None:
     backup = _back_up(target) if target.exists() else None
     write_topic_file(target, topic, options)
 
-    report = {"topic": name, "file": str(target), "backup": backup and str(backup)}
+    report: dict[str, object] = {"topic": name, "file": str(target), "backup": backup and str(backup)}
     report |= {"examples": len(topic.examples), "counterexamples": len(topic.counterexamples)}
     if args.json:
         print_json(report)

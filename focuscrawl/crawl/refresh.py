@@ -30,7 +30,7 @@ logger = logging.getLogger(__name__)
 
 BEST_HUBS = 100
 MAX_SITEMAPS = 1_000_000
-LEAST_WORTH = 0.05  # of a page without relevance, so that its chance of a change still orders it
+LEAST_WORTH = 0.05  # of a page without relevance, so that its urgency still orders it
 
 _NOT_MODIFIED = 304
 _TEMPORARY_REDIRECTS = {302, 303, 307}
@@ -154,7 +154,7 @@ class Refresh:
             is_hub = page.key in self._hubs
             usual = Rank.RELEVANT if page.kept or is_hub else Rank.UNSTORED if page.relevance is None else Rank.OTHER
             worth = 1.0 if is_hub else max(page.relevance or 0.0, LEAST_WORTH)
-            self._frontier.order.add(Job(rank or usual, -worth * page.chance, page.key, host_of(page.url), True))
+            self._frontier.order.add(Job(rank or usual, -worth * page.urgency, page.key, host_of(page.url), True))
 
     def _plan_sitemaps(self, *, absent_too: bool) -> None:
         """Also those that another worker read, since they date this folder's pages too."""

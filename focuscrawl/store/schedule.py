@@ -1,8 +1,9 @@
 """When each downloaded page is to be visited again.
 
-A page's interval estimates the time between its changes: time watched over changes seen, with older
-visits counting less. A visit tells only whether a page changed, not how often, so a page that changes
-faster than it is visited can only be approached step by step.
+A page's *pace* is the time between its changes: time watched over changes seen, with older visits
+counting less. Its interval grows with the square root of that. In full proportion, the restless pages
+would take most requests although they are out of date again at once, and the whole collection would
+be staler than by plain rotation.
 """
 
 import json
@@ -15,8 +16,8 @@ from focuscrawl.database import Database
 from focuscrawl.store import rows
 
 HOUR, DAY = 3600.0, 86_400.0
-FIRST_INTERVAL = 20 * HOUR  # under a day, so that a daily job never comes a few minutes too early
-MEMORY = 0.75  # what earlier visits still count after one more interval
+USUAL_INTERVAL = 20 * HOUR  # under a day, so that a daily job never comes a few minutes too early
+MEMORY = 0.9  # what earlier visits still count after one more interval
 LEAST_CHANGES = 0.5  # bounds how fast an interval grows
 MAX_FALSE_ALARMS = 3  # some sitemaps give every page today's date
 
@@ -48,6 +49,11 @@ class Intervals:
     shortest: float = HOUR
     longest: float = 30 * DAY
 
+    @property
+    def usual(self) -> float:
+        """A new page's interval, and the one pace that equals its interval."""
+        return self.bounded(min(USUAL_INTERVAL, self.longest / 4))
+
     def bounded(self, seconds: float) -> float:
         return max(self.shortest, min(seconds, self.longest))
 
@@ -61,9 +67,15 @@ class Version(NamedTuple):
 class Due(NamedTuple):
     key: int
     url: str
-    chance: float  # that it has changed
+    urgency: float  # from 0 just after a visit towards 1
     relevance: float | None  # None if it is not stored
     kept: bool
+
+
+def _time_to_change(pace: float, elapsed: float) -> float:
+    """How long a page that has changed within `elapsed` is expected to have stayed as it was."""
+    paces = min(max(elapsed / pace, 1e-6), 50.0)
+    return pace * (1 - paces / math.expm1(paces))
 
 
 class Schedule:
@@ -78,29 +90,31 @@ class Schedule:
         self._db.execute(
             "REPLACE INTO schedule (key, url, visited_at, digest, etag, last_modified, interval) "
             "VALUES (?, ?, ?, ?, ?, ?, ?)",
-            (key, url, now, *version, None if is_sitemap else FIRST_INTERVAL),
+            (key, url, now, *version, None if is_sitemap else self._intervals.usual),
         )
 
     def adopt_stored_pages(self) -> None:
         """Schedule any stored page whose visit was never noted."""
         self._db.execute(
             "INSERT OR IGNORE INTO schedule (key, url, visited_at, interval) SELECT key, url, fetched_at, ? FROM pages",
-            (FIRST_INTERVAL,),
+            (self._intervals.usual,),
         )
 
     def revisited(self, key: int, now: float, version: Version, *, changed: bool) -> None:
         visited_at, interval, changes = self._db.execute(
             "SELECT visited_at, interval, changes FROM schedule WHERE key = ?", (key,)
         ).fetchone()
-        elapsed = max(now - visited_at, 0.0)
+        usual, interval = self._intervals.usual, self._intervals.bounded(interval)
+        pace, elapsed = interval**2 / usual, max(now - visited_at, 0.0)
         # An early visit tells little, so it forgets little.
         changes *= MEMORY ** min(elapsed / interval, 1.0)
-        watched = interval * changes + (min(elapsed, interval) / 2 if changed else elapsed)
+        watched = pace * changes + (_time_to_change(pace, elapsed) if changed else elapsed)
         changes += changed
+        interval = self._intervals.bounded(math.sqrt(usual * watched / changes))
         self._db.execute(
             "UPDATE schedule SET visited_at = ?, digest = ?, etag = ?, last_modified = ?, interval = ?, changes = ?, "
             "hastened = 0, alarms = alarms * ?, failures = 0, not_before = 0 WHERE key = ?",
-            (now, *version, self._intervals.bounded(watched / changes), max(changes, LEAST_CHANGES), not changed, key),
+            (now, *version, interval, max(changes, LEAST_CHANGES), not changed, key),
         )
 
     def failed(self, key: int, now: float) -> None:

@@ -195,6 +195,24 @@ def test_a_sitemap_makes_pages_due_and_the_old_queue_stays(runner, web):
     assert sorted(pages_asked(web)) == queued
 
 
+def test_copies_stay_copies_whichever_changes_first(runner, web):
+    def versions(name, edition):
+        page = on_topic(edition, [at(f"{name}-copy")])
+        return {at(name): page, at(f"{name}-copy"): page}
+
+    web.pages = {HOME: home("abc")} | versions("a", "a") | versions("b", "b") | versions("c", "c")
+    runner.crawl(seeds=HOME)
+    web.pages |= versions("a", "a, second edition") | {at("b"): on_topic("b, second edition")}
+    web.pages[at("c-copy")] = on_topic("c, second edition", [at("c-copy")])
+    refresh(runner, "--all")
+    assert kept(runner) == {HOME, *map(at, ["a", "b", "b-copy", "c", "c-copy"])}
+
+    web.pages |= versions("c", "c, second edition")
+    refresh(runner, "--all")
+    assert [runner.outcome(at(name)) for name in ("c", "c-copy")] == ["kept", "duplicate"]
+    assert at("c-copy") not in kept(runner)
+
+
 def test_a_bounded_refresh_takes_relevant_pages_and_hubs_first(runner, web):
     relevant = [at(name) for name in "abc"]
     others = [f"http://bank{number}.test/" for number in range(4)]
