@@ -87,6 +87,10 @@ def page_buckets(keys: Array) -> Array:
     return buckets
 
 
+def directories_of(evidence: Array) -> Array:
+    return evidence["url_terms"][:, 0]
+
+
 def sections_of(evidence: Array) -> Array:
     """The bucket of each link's host and top folder."""
     return evidence["url_terms"][:, 2]

@@ -41,4 +41,4 @@ class Judge:
 
     def describe(self, page: Page) -> tuple[str, list[str]]:
         digest = self.digest(page)
-        return self._subtopics.nearest(digest), key_phrases(page, digest, self.reader)
+        return self._subtopics.nearest(digest), key_phrases(digest)

@@ -55,7 +55,8 @@ class Lexicon(dict[str, bytes]):
         tokens = self._vectors.tokens(word) if self._vectors and word.isascii() else []
         padded = [*tokens, *[0] * TOKENS_PER_WORD][:TOKENS_PER_WORD]
         stem = self._stem(word)
-        stem = next((root for root in self._roots if root in stem), stem)
+        if self._roots:
+            stem = next((root for root in self._roots if root in stem), stem)
         return _PACKED.pack(bucket_of(stem), _rarity(tokens), *padded)
 
 

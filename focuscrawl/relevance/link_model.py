@@ -14,7 +14,15 @@ from focuscrawl.records import Entry
 from focuscrawl.relevance import weights
 from focuscrawl.relevance.arrays import Array, State, logit, sharpen, sigmoid
 from focuscrawl.relevance.classifier import PageClassifier
-from focuscrawl.relevance.evidence import EVIDENCE, Candidates, kinds_of, page_buckets, sections_of, unpack
+from focuscrawl.relevance.evidence import (
+    EVIDENCE,
+    Candidates,
+    directories_of,
+    kinds_of,
+    page_buckets,
+    sections_of,
+    unpack,
+)
 from focuscrawl.relevance.lexicon import BUCKETS
 from focuscrawl.relevance.link_signals import link_signals
 from focuscrawl.relevance.profile import Profile
@@ -42,6 +50,9 @@ _COMMON = 8  # pages that link into a section
 _CURIOSITY = 0.3  # log-odds for a directory that was never tried
 _JITTER = 0.05
 _NEWTON_STEPS = 3
+# As a crawl grows, outcomes are noted in batches, which costs a fraction of noting each.
+_PAGES_PER_BATCHED = 150
+_LARGEST_BATCH = 10
 
 _SIGNALS = [name for name in weights.LINKS if name != "bias"]
 _EXAMPLE = np.dtype([("key", "<i8"), ("evidence", EVIDENCE), ("signals", "<f4", len(_SIGNALS))])
@@ -59,7 +70,9 @@ class LinkModel(Scorer):
         self._learns = learns
         self._profile = Profile(classifier)
         self._examples = np.zeros(0, _EXAMPLE)
-        self._fetched: list[Array] = []  # examples since the last refit
+        self._fetched: list[bytes] = []  # examples since the last refit
+        self._outcomes: list[tuple[int, bytes, float]] = []  # not yet made into examples
+        self._learnt = 0
         self._prior = np.array([weights.LINKS[name] for name in _SIGNALS], np.float32)
         self._prior_by_part = np.array([[name.startswith(part) for name in _SIGNALS] for part in PARTS]) * self._prior
         self._bias = 0.0
@@ -91,7 +104,7 @@ class LinkModel(Scorer):
         that leads to a list, gets a few tries however dull its words: if it pays, it pays many times.
         """
         evidence, board = links.evidence, self._board
-        curiosity = _CURIOSITY / np.sqrt(1 + board.tried.take(evidence["url_terms"][:, 0])) + _JITTER * scatter(links)
+        curiosity = _CURIOSITY / np.sqrt(1 + board.tried.take(directories_of(evidence))) + _JITTER * scatter(links)
         offered = board.offered.take(sections_of(evidence)) ** 2
         cited = (evidence["parent_sum"] + 1) / (evidence["parent_count"] + 3)
         hope = cited * offered / (offered + _COMMON**2) / (1 + board.tried.take(kinds_of(evidence)) / _TRIES)
@@ -106,20 +119,30 @@ class LinkModel(Scorer):
 
     def learn(self, entry: Entry, relevance: float) -> None:
         if entry.evidence:
-            # The signals are taken before the page counts in them, as they are for the links still to be scored.
-            evidence = unpack([entry.evidence])
-            example = np.zeros(1, _EXAMPLE)
-            example["key"], example["evidence"], example["signals"] = entry.key, evidence, self.signals(evidence)[0].T
-            self._fetched.append(example)
-            self._board.add_outcome(evidence, float(sharpen(logit(np.array(relevance)), self._profile.bar)))
+            self._outcomes.append((entry.key, entry.evidence, relevance))
+            self._learnt += 1
+            if len(self._outcomes) > min(self._learnt // _PAGES_PER_BATCHED, _LARGEST_BATCH):
+                self._note_outcomes()
+
+    def _note_outcomes(self) -> None:
+        if not self._outcomes:
+            return
+        keys, packed, relevance = zip(*self._outcomes, strict=True)
+        self._outcomes.clear()
+        # The signals are taken before the pages count in them, as they are for the links still to be scored.
+        evidence, examples = unpack(packed), np.zeros(len(keys), _EXAMPLE)
+        examples["key"], examples["evidence"], examples["signals"] = keys, evidence, self.signals(evidence)[0].T
+        self._fetched.append(examples.tobytes())
+        self._board.add_outcomes(evidence, sharpen(logit(np.array(relevance)), self._profile.bar))
 
     def missed(self, entry: Entry) -> None:
         """It counts a little against its directory. Its words are not at fault, so it is no example."""
         if entry.evidence:
             evidence = unpack([entry.evidence])
-            self._board.tried[[evidence["url_terms"][0, 0], kinds_of(evidence)[0]]] += _MISS_WEIGHT
+            self._board.tried[[directories_of(evidence)[0], kinds_of(evidence)[0]]] += _MISS_WEIGHT
 
     def refit(self) -> None:
+        self._note_outcomes()
         self._profile = Profile(self._classifier)
         self._examples = examples = self._latest_examples()
         self._fetched.clear()
@@ -146,10 +169,11 @@ class LinkModel(Scorer):
         self._bias = float(_VARIANCE["bias"] * shares.sum() - self._by_signal @ usual)
 
     def _latest_examples(self) -> Array:
-        packed = b"".join(examples.tobytes() for examples in (self._examples, *self._fetched))
+        packed = b"".join([self._examples.tobytes(), *self._fetched])
         return np.frombuffer(packed, _EXAMPLE)[-_EXAMPLES:]
 
     def state(self) -> State:
+        self._note_outcomes()
         return {"examples": self._latest_examples()}
 
     def restore(self, state: State) -> None:

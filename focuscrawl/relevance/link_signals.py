@@ -4,6 +4,7 @@ import numpy as np
 
 from focuscrawl.records import Place
 from focuscrawl.relevance.arrays import Array, Signals
+from focuscrawl.relevance.evidence import directories_of
 from focuscrawl.relevance.profile import Profile
 from focuscrawl.relevance.scoreboard import Scoreboard
 from focuscrawl.relevance.vectors import word_vectors
@@ -35,7 +36,7 @@ def _by_words(evidence: Array, names: Array, profile: Profile) -> Signals:
 
 
 def _by_graph(evidence: Array, board: Scoreboard) -> Signals:
-    parents, directory = evidence["parents"].T.astype(np.intp), evidence["url_terms"][:, 0]
+    parents, directory = evidence["parents"].T.astype(np.intp), directories_of(evidence)
     known = (parents > 0).sum(axis=0)
     relevance, tried, won = board.relevance.take(parents), board.tried.take(parents), board.won.take(parents)
     # The scoreboard is up to date, but a record has room for only a few parents.

@@ -1,42 +1,38 @@
 """A page's key phrases: its weightiest words, and pairs of words that keep coming together."""
 
-import re
 from collections import Counter
-from itertools import pairwise
 
-from focuscrawl.parsing.words import has_unspaced, split_words
-from focuscrawl.records import Page
-from focuscrawl.relevance.reader import Digest, Reader
+import numpy as np
+
+from focuscrawl.parsing.words import has_unspaced
+from focuscrawl.relevance.reader import Digest
 
 MAX_PHRASES = 8
-_CHARACTERS = 3_000
-_STRONG_TERMS = 16
-_CLAUSE_END = re.compile(r"[.,;:!?()\n。，、；：！？]")
-_BREAK = " 0 "  # a number is a stop word, so no phrase crosses it
+_STRONG_TERMS = 12
 
 
-def key_phrases(page: Page, digest: Digest, reader: Reader) -> list[str]:
+def key_phrases(digest: Digest) -> list[str]:
     """Best first, in the page's own words and in lower case."""
-    strongest = (-digest.weights).argsort()[:_STRONG_TERMS]
-    strong = dict(zip(digest.terms[strongest].tolist(), digest.weights[strongest].tolist(), strict=True))
-    words = split_words(_CLAUSE_END.sub(_BREAK, f"{page.title}\n{page.text[:_CHARACTERS]}"))
-    terms = reader.look_up(words, page.language)["term"].tolist()
+    strongest = np.sort((-digest.weights).argsort()[:_STRONG_TERMS])
+    if not len(strongest):
+        return []
+    terms, running, words = digest.terms[strongest], digest.running_terms, digest.running_words
+    strong = dict(zip(terms.tolist(), digest.weights[strongest].tolist(), strict=True))
+    is_strong = terms.take(terms.searchsorted(running), mode="clip") == running
+    starts = ((is_strong[:-1] | is_strong[1:]) & (running[:-1] > 0) & (running[1:] > 0)).nonzero()[0]
+    sequence = running.tolist()
 
-    places = [at for at, term in enumerate(terms) if term in strong]
-    spellings = Counter((terms[at], words[at]) for at in places)
-    starts = sorted({start for at in places for start in (at - 1, at) if 0 <= start < len(terms) - 1})
-    pairs = Counter(
-        (terms[at], terms[at + 1], words[at], words[at + 1]) for at in starts if terms[at] and terms[at + 1]
-    )
-    uses = Counter(terms[at] for at in places)
-
+    uses = dict.fromkeys(strong, 0)
     phrases: dict[tuple[int, ...], tuple[float, str]] = {}
-    for (term, word), _ in spellings.most_common():
+    spellings = Counter([(sequence[at], words[at]) for at in is_strong.nonzero()[0].tolist()])
+    for (term, word), count in spellings.most_common():
+        uses[term] += count
         phrases.setdefault((term,), (strong[term], word))
-    for (left, right, *spelling), count in pairs.most_common(2 * _STRONG_TERMS):
+    pairs = Counter([(sequence[at], sequence[at + 1], words[at], words[at + 1]) for at in starts.tolist()])
+    for (left, right, first, second), count in pairs.most_common():
         if count > 1 and left != right:
             weight = sum(strong[term] * (count / uses[term]) ** 0.5 for term in (left, right) if term in strong)
-            phrases.setdefault((left, right), (weight, _join(spelling)))
+            phrases.setdefault((left, right), (weight, _join(first, second)))
 
     chosen: list[str] = []
     covered: set[int] = set()
@@ -47,7 +43,6 @@ def key_phrases(page: Page, digest: Digest, reader: Reader) -> list[str]:
     return chosen[:MAX_PHRASES]
 
 
-def _join(words: list[str]) -> str:
+def _join(first: str, second: str) -> str:
     """Words of a script without spaces are overlapping pairs of signs."""
-    overlap = all(has_unspaced(left) and left[-1] == right[0] for left, right in pairwise(words))
-    return words[0] + words[1][1:] if overlap else " ".join(words)
+    return first + second[1:] if has_unspaced(first) and first[-1] == second[0] else f"{first} {second}"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from focuscrawl.relevance.lexicon import BUCKETS, WORD, Lexicon
 from focuscrawl.relevance.vectors import word_vectors
 
 # A page says early what it is about: where each stretch of the body ends, and how much it counts.
-_STRETCHES = ((400, 3.0), (1_500, 1.5), (4_000, 0.75))
+_STRETCHES = ((400, 3.0), (1_500, 1.5), (3_000, 0.9))
 _PART_CHARACTERS = 600
 _PRIOR_PAGES = 100  # how many pages the first guess at a word's rarity is worth
 _MAX_LEXICONS = 4
@@ -32,6 +33,8 @@ class Digest:
     title_vector: Array
     link_share: float  # of the main text, which is near 1 on a list of links
     language: str
+    running_words: list[str]  # of the title and the body, in order
+    running_terms: Array  # of those words; 0 for a stop word
 
 
 class Reader:
@@ -62,9 +65,12 @@ class Reader:
 
     def digest(self, page: Page) -> Digest:
         parts, weights = zip(*((split_words(text), weight) for text, weight in self._parts(page)), strict=True)
-        words = self.look_up([word for part in parts for word in part], page.language)
+        spelt = list(chain.from_iterable(parts))
+        words = self.look_up(spelt, page.language)
         counts = np.repeat(weights, [len(part) for part in parts])
         title = words[: len(parts[0])]
+        running = sum(map(len, parts[: 1 + len(_STRETCHES)]))
+        running_terms = words["term"][:running].copy()
 
         meant = ((words["term"] > 0) & (counts > 0)).nonzero()[0]
         terms, first, term_of_word = np.unique(words["term"][meant], return_index=True, return_inverse=True)
@@ -81,20 +87,23 @@ class Reader:
             self.vectors.blend(title["tokens"], np.ones(len(title))),
             min(linked / (len(page.text) + 1), 1.0),
             page.language or "en",
+            spelt[:running],
+            running_terms,
         )
 
     def _parts(self, page: Page) -> Iterator[tuple[str, float]]:
-        """The title comes first."""
+        """The title comes first, and then the body."""
         position = self._weights or PositionWeights(0, 0, 0, 0, 1)
-        yield page.title[:_PART_CHARACTERS], position.title
-        yield page.headings[:_PART_CHARACTERS], position.headings
-        yield page.meta[:_PART_CHARACTERS], position.meta
-        yield page.emphasis[:_PART_CHARACTERS], position.emphasis
+        # A number is a stop word, so that no key phrase runs on from the title into the body.
+        yield f"{page.title[:_PART_CHARACTERS]} 0", position.title
         start = 0
         for end, share in _STRETCHES:
             end = max(page.text.find(" ", end, end + 30), end)
             yield page.text[start:end], position.body * (share if self._weights else 1.5)
             start = end
+        yield page.headings[:_PART_CHARACTERS], position.headings
+        yield page.meta[:_PART_CHARACTERS], position.meta
+        yield page.emphasis[:_PART_CHARACTERS], position.emphasis
 
     def _rarity(self, words: Array) -> Array:
         """Inverse document frequency, which moves from the lexicon's guess to what the crawl has seen."""

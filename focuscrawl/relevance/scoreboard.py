@@ -7,7 +7,7 @@ import numpy as np
 
 from focuscrawl.records import Place
 from focuscrawl.relevance.arrays import Array, State
-from focuscrawl.relevance.evidence import kinds_of, page_bucket, page_buckets, sections_of
+from focuscrawl.relevance.evidence import directories_of, kinds_of, page_bucket, page_buckets, sections_of
 from focuscrawl.relevance.lexicon import BUCKETS
 
 _CREDIT = 0.25  # that a page earns when a link first found on it turns out relevant
@@ -30,14 +30,16 @@ class Scoreboard:
     def add_page(self, key: int, relevance: float, meaning: float = 0.0) -> None:
         self._tables[:6, page_bucket(key)] = relevance, meaning, 0, 0, 0, 0
 
-    def add_outcome(self, evidence: Array, relevance: float) -> None:
-        buckets = [bucket for bucket in (*evidence["parents"][0].tolist(), int(evidence["url_terms"][0, 0])) if bucket]
-        self.tried[buckets] += 1
-        self.tried[kinds_of(evidence)] += 1
-        self.won[buckets] += relevance
-        if (finder := evidence["parents"][0, 0]) and not evidence["places"][0] & 1 << Place.SITEMAP:
-            self.promise[finder] += (1 - self.promise[finder]) * relevance * _CREDIT
-        self.harvest += (relevance - self.harvest) / _HARVEST_PAGES
+    def add_outcomes(self, evidence: Array, relevance: Array) -> None:
+        """Fetched links, and how relevant their pages were."""
+        buckets = np.column_stack([evidence["parents"], directories_of(evidence), kinds_of(evidence)])
+        finders = evidence["parents"][:, 0] * (evidence["places"] & 1 << Place.SITEMAP == 0)
+        for row, finder, won in zip(buckets, finders.tolist(), relevance.tolist(), strict=True):
+            self.tried[row] += 1
+            self.won[row] += won
+            self.promise[finder] += (1 - self.promise[finder]) * won * _CREDIT
+            self.harvest += (won - self.harvest) / _HARVEST_PAGES
+        self._tables[:, 0] = 0  # bucket 0 pads
 
     def add_discoveries(self, bucket: int, evidence: Array, scores: list[float]) -> None:
         self.offered[sections_of(evidence)] += 1
