@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from contextlib import ExitStack
 from dataclasses import dataclass
 from types import MappingProxyType
 from typing import NamedTuple
@@ -79,17 +80,24 @@ def add_routes(app: Flask) -> None:
 
 def live(error: Exception | None = None) -> Response:
     stored = crawl()
-    try:
-        queue, outage = _queue(stored.frontier), ""
-    except FAILURES as failure:  # Redis is away, but the folder still has much to show
-        queue, outage = None, str(failure)
+    db, history = stored.folder.db, History(stored.folder.db)
+    queue, outage = None, ""
+    with ExitStack() as snapshot:
+        try:
+            frontier = stored.frontier
+            db.execute("BEGIN")  # read one moment, or a URL could show as both under way and done
+            snapshot.callback(db.connection.rollback)
+            queue = _queue(frontier)
+        except FAILURES as failure:  # Redis is away, but the folder still has much to show
+            outage = str(failure)
+        latest, plot = history.latest_fetches(ROWS), harvest_plot(db)
     return crawl_page(
         "live.html",
         error,
         queue=queue,
         outage=outage,
-        latest=History(stored.folder.db).latest_fetches(ROWS),
-        plot=harvest_plot(stored.folder.db),
+        latest=latest,
+        plot=plot,
         hubs=titled_hubs(stored.store, stored.steering),
         site_weights=stored.steering.site_weights,
     )
