@@ -28,6 +28,8 @@ WORD = regex.compile(
     rf"|[{_UNSPACED}][\p{{M}}\uff9e\uff9f]*",
     regex.V1,
 )
+# Lower case, and a space for the ASCII that no word holds. So "Word," and "word" are one chunk, and far fewer are new.
+_FOLDED = bytes(byte if byte > 127 or chr(byte).isalnum() or byte in b"+#" else 32 for byte in range(256)).lower()
 _UNSPACED_START = regex.compile(f"[{_UNSPACED}]")
 _NOISE = regex.compile(rf"[^\p{{L}}\p{{N}}\p{{M}}+#]|[{_INVISIBLE}]")
 _ACCENTS = regex.compile("[\u0300-\u036f]")
@@ -61,7 +63,7 @@ class Analyzer:
         """The terms in order, with spaces between them."""
         if sum(map(len, self._languages.values())) > MAX_CACHED_CHUNKS:
             self.forget()
-        return " ".join(map(self._known(language).__getitem__, text.split()))
+        return " ".join(map(self._known(language).__getitem__, text.encode(errors="replace").translate(_FOLDED).decode().split()))
 
     def spans(self, text: str, language: str) -> Iterator[tuple[int, int, str]]:
         """Each term with its start and end in the text."""
