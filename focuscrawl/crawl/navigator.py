@@ -29,9 +29,10 @@ from focuscrawl.store.pages import PageStore
 __all__ = ["Navigator", "Rules"]
 
 _HEAD = 150  # the best queued links, which are scored again after every refit
+_FEW_EXAMPLES = 20  # up to here, each one changes the models enough to fit them again at once
 _RECENT_FETCHES = 40
 _CROWDING = 0.6  # what a site loses that had all recent fetches
-_PATIENCE = 0.8
+_PATIENCE = 0.8  # see `Policy`
 _STRONG = 0.7
 
 
@@ -108,6 +109,7 @@ class Navigator:
         if verdict is None and self._classifier.has_news:
             with one_thread():
                 self._classifier.refit()
+            self._upkeep.hurry()
         row = self._judge.assess(entry.key, page)
         if verdict is not None:
             row["label"] = row["relevance"] = verdict
@@ -124,7 +126,8 @@ class Navigator:
             self._classifier.observe(row)
         else:
             self._classifier.teach(row, bool(row["label"][0]))
-            self._upkeep.hurry()
+            if len(self._classifier.taught) <= _FEW_EXAMPLES:
+                self._upkeep.hurry()
         self._judge.reader.count(terms, relevance)
         self._board.add_page(entry.key, relevance, float(row["vector"][0] @ self._classifier.aim))
         self._upkeep.count_page()

@@ -22,6 +22,7 @@ _TAUGHT_PAGES = 600
 _SEEN_PAGES = 400
 _HALF_KEYWORDS = 8  # the longer the list, the more it says that a page has none of them
 _LOWEST_BAR = -1.0
+_BETTER = 0.8  # the quantile that stands for the better pages of a crawl
 _ENOUGH_EXAMPLES = 4  # with fewer, the topic's words keep part of the say
 _OWN_KEYS = 2**20  # the topic's own texts have keys below this, where no URL's hash will fall
 
@@ -67,7 +68,7 @@ def bar_of(logits: Array) -> float:
     """The log-odds above which a page is learnt from. The word for a broad topic is far from all of its pages, so
     the bar drops somewhat while a crawl finds little.
     """
-    return float(np.quantile(logits, 0.8).clip(_LOWEST_BAR, 0)) if len(logits) else 0.0
+    return float(np.quantile(logits, _BETTER).clip(_LOWEST_BAR, 0)) if len(logits) else 0.0
 
 
 def word_signals(rows: Array, query: Query) -> Signals:
@@ -122,7 +123,9 @@ class PageClassifier:
         anchored = self.anchored(rows)
         widening = self.widened_signals(rows, anchored)
         by_meaning, by_terms = (weigh(widening, table) for table in weights.WIDENED)
-        return sigmoid(weights.LENIENCY + anchored + np.where(self.by_meaning(rows), by_meaning, by_terms))
+        return sigmoid(
+            weights.LENIENCY + anchored + np.where(self.by_meaning(rows), by_meaning + self._shift, by_terms)
+        )
 
     def by_meaning(self, rows: Array) -> Array:
         """For each page, whether word vectors can compare it with the topic: both must be in English."""
@@ -168,6 +171,8 @@ class PageClassifier:
         self._other = Centroid.of(rows, (1 - chances) ** 2, 1.0)
         found = float((sure**2).sum())
         self._trust = found / (found + 3)
+        better = np.quantile(np.append(logits, [0, 0, 0]), _BETTER)
+        self._shift = (1 - self.examples.say) * self._trust * np.interp(better, *weights.FROM_BREADTH)
         if news and self._rejudges:
             seen["relevance"] = self.relevance(seen)
 

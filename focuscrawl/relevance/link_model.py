@@ -47,7 +47,7 @@ _VARIANCE = {
 _MISS_WEIGHT = 0.3  # of a fetch
 _TRIES = 2  # of a kind of link, after which half the hope in it is gone
 _COMMON = 8  # pages that link into a section
-_CURIOSITY = 0.3  # log-odds for a directory that was never tried
+_CURIOSITY = 0.6  # log-odds for a directory that was never tried
 _JITTER = 0.05
 _NEWTON_STEPS = 3
 # As a crawl grows, outcomes are noted in batches, which costs a fraction of noting each.
