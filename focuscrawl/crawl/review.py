@@ -45,7 +45,7 @@ class Review:
         if not self._due:
             return False
         documents = self._store.scan(self._after, _SLICE)
-        self.apply(documents, plan, anew=self._anew)
+        self._apply(documents, plan)
         if len(documents) == _SLICE:
             self._after = documents[-1].key
         else:
@@ -53,14 +53,16 @@ class Review:
             self._db.set_fact(_APPLIED, plan.threshold)
         return True
 
-    def apply(self, documents: list[Document], plan: Plan, *, anew: bool) -> None:
+    def _apply(self, documents: list[Document], plan: Plan) -> None:
         changes = []
         for document in documents:
             page, verdict = document.page, self._verdict(document)
             if verdict is not None:
                 relevance = float(verdict)
+            elif self._anew:
+                relevance = float(self._judge.assess(0, page)["relevance"][0])
             else:
-                relevance = float(self._judge.assess(0, page)["relevance"][0]) if anew else document.relevance
+                relevance = document.relevance
             wanted = not plan.languages or not page.language or page.language in plan.languages
             kept = wanted and verdict is not False and relevance >= plan.threshold
             tolerance = 0 if verdict is not None or document.relevance in (0, 1) else _NOTICEABLE

@@ -162,8 +162,8 @@ class PageClassifier:
             self.examples = Examples(taught[taught["label"] == 1], self.query)
             self.aim = unit(self.query.vector + self.examples.say * unit(self.examples.mean.vector))
             self.aim_by_token = self._vectors.table @ self.aim.astype(np.float32)
-            self.given_terms = unit(unit(self.examples.mean.terms) + unit(self.query.shares))
             self.margin = fit_margin(np.concatenate([self._own_words, taught]))
+        self.given_terms = unit(unit(self.examples.mean.terms) + unit(self.query.shares))  # grows with each language
         logits = self.anchored(seen) if self._guarded else logit(seen["relevance"])
         sure = sharpen(logits, bar_of(logits))
         rows, chances = np.concatenate([taught, seen]), np.concatenate([taught["label"], sure])

@@ -44,11 +44,11 @@ _VARIANCE = {
     "parents": 0.7,
     "kind": 1.0,
 }
-_MISS_WEIGHT = 0.3  # of a fetch
+_MISS_WEIGHT = 0.3  # what a dead link counts as, in fruitless fetches
 _TRIES = 2  # of a kind of link, after which half the hope in it is gone
 _COMMON = 8  # pages that link into a section
 _CURIOSITY = 0.6  # log-odds for a directory that was never tried
-_JITTER = 0.05
+_JITTER = 0.05  # breaks ties, which would otherwise go by the order on the page
 _NEWTON_STEPS = 3
 # As a crawl grows, outcomes are noted in batches, which costs a fraction of noting each.
 _PAGES_PER_BATCHED = 150

@@ -1,7 +1,6 @@
 """The models on disk: one file of named arrays, which runs no code when it is loaded."""
 
 import logging
-import os
 import zipfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -25,10 +24,10 @@ class Model(Protocol):
 
 
 def save_models(directory: Path, models: Mapping[str, Model]) -> None:
-    """A reader, or a run after a crash, finds either the old file or the new one."""
+    """A reader, or a run after a crash, finds either the old file or the new one. One process writes."""
     arrays = {f"{name}.{part}": array for name, model in models.items() for part, array in model.state().items()}
     directory.mkdir(exist_ok=True)
-    draft = directory / f"{FILE_NAME}.{os.getpid()}.tmp"
+    draft = directory / f"{FILE_NAME}.tmp"
     try:
         with draft.open("wb") as file:
             np.savez(file, allow_pickle=False, version=np.array(VERSION), **arrays)
