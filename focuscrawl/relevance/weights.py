@@ -11,7 +11,7 @@ FROM_KEYWORDS = (0.15, 0.45), (-1.5, 2.5)
 
 # Set by hand: a curve from the log-odds of the crawl's better pages to a shift for all. Without examples, a narrow word
 # such as "owls" is near to too many pages, and a broad one such as "nature" to too few.
-FROM_BREADTH = (-1.0, 2.0), (0.85, -0.65)
+FROM_BREADTH = (-1.0, 2.0), (0.85, -0.85)
 
 # The second table is set by hand. The tasks' pages were chosen by meaning, and many that fit never name the topic.
 FROM_WORDS = (

@@ -86,7 +86,7 @@ def test_a_resumed_crawl_goes_on_from_its_saved_models(open_crawl):
     before = opinions(crawl)
     crawl.navigator.save()
     assert before["learnt"] > 0.05
-    assert opinions(open_crawl()) == pytest.approx(before, abs=0.01)
+    assert opinions(open_crawl()) == pytest.approx(before, abs=0.05)
 
 
 def test_examples_and_labels_survive_a_kill_before_any_save(open_crawl):

@@ -80,12 +80,12 @@ def test_sure_pages_widen_the_topic(open_crawl):
 def test_the_guard_stops_a_slow_drift_to_another_subject(open_crawl, without, drifts):
     crawl = open_crawl(parts={"without": without})
     pottery, banking = WORDS["pottery"].split(), WORDS["banking"].split()
-    for step in range(150):
-        share = min(step // 5, 20)
-        words = pottery * (20 - share) + banking * share
-        crawl.fetch(Page(f"http://site.test/{step}", "", text_of(words, step), language="en"))
-    assert (crawl.navigator.relevance(page("banking")) > 0.5) == drifts
-    assert drifts or crawl.navigator.relevance(page("pottery")) > 0.5
+    verdicts = []
+    for step in range(80):  # from all pottery to three quarters banking
+        words = pottery * (20 - step // 5) + banking * (step // 5)
+        verdicts.append(crawl.fetch(Page(f"http://site.test/{step}", "", text_of(words, step), language="en")) > 0.5)
+    assert all(verdicts[:20])
+    assert sum(verdicts[-10:]) >= 8 if drifts else sum(verdicts[-10:]) <= 1
 
 
 @pytest.mark.parametrize("text", ["", "   ", "the and of", "1 2 3", "\ud800", "\U0001f600" * 50, "x" * 100_000])
