@@ -1,8 +1,9 @@
 """The Scrapy add-on. Components are named by path, so that importing the package does not import Scrapy."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 if TYPE_CHECKING:
+    from scrapy.crawler import Crawler
     from scrapy.settings import Settings
 
 _OURS = "focuscrawl.crawl"
@@ -27,7 +28,7 @@ _DEFAULTS: dict[str, Any] = {
 
 _COMPONENTS: dict[str, dict[str, int | str | None]] = {
     "EXTENSIONS": {
-        f"{_OURS}.session.Crawl": 0,
+        f"{_OURS}.session.Crawl": -100,  # first, so that it is the one to report a wrong setting
         "scrapy.extensions.throttle.AutoThrottle": None,  # the scheduler does its job
     },
     "DOWNLOADER_MIDDLEWARES": {
@@ -57,6 +58,14 @@ class Addon:
 
     Enable it with `ADDONS = {"focuscrawl.Addon": 0}` and name the topic in `FOCUS_TOPIC`.
     """
+
+    @classmethod
+    def from_crawler(cls, crawler: "Crawler") -> Self:
+        from scrapy.exceptions import NotConfigured
+
+        if crawler.spider is None:  # as in `scrapy shell`, which crawls nothing
+            raise NotConfigured
+        return cls()
 
     def update_settings(self, settings: "Settings") -> None:
         from focuscrawl.crawl.options import complete_settings

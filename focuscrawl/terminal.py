@@ -4,7 +4,7 @@ import re
 
 # C0 and C1 controls, the bidirectional overrides that reorder a line, and lone surrogates.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_CREDENTIALS = re.compile(r"(\w+://)[^/\s]*@")
+_CREDENTIALS = re.compile(r"(\w+://)[^/\s]*@|([?&]password=)[^&\s]*")
 
 
 def printable(text: str) -> str:
@@ -13,5 +13,9 @@ def printable(text: str) -> str:
 
 
 def without_credentials(text: str) -> str:
-    """Drop `user:password@` from every URL in the text."""
-    return _CREDENTIALS.sub(r"\1", text)
+    """Drop `user:password@` and the value of `?password=` from every URL in the text."""
+    return _CREDENTIALS.sub(r"\1\2", text)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

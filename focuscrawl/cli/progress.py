@@ -93,6 +93,6 @@ def _figures(crawl: Crawl) -> str:
         return f"{minutes}:{seconds:02}  {run.refreshed}{'  (paused)' if crawl.paused else ''}"
     return (
         f"{minutes}:{seconds:02}  fetched {run.pages:,}{f'/{budget:,}' if budget else ''}  kept {run.kept:,}  "
-        f"harvest {run.kept / max(run.pages, 1):.2f}  queue {counts.queued + counts.waiting:,}  "
+        f"harvest {run.harvest:.2f}  queue {counts.queued + counts.waiting:,}  "
         f"sites {counts.sites:,}{'  (paused)' if crawl.paused else ''}"
     )

@@ -9,7 +9,7 @@ from focuscrawl.crawl.standing import Standing
 from focuscrawl.folder import find_crawls
 from focuscrawl.records import DOWNLOADED, Outcome
 from focuscrawl.store.times import iso_time
-from focuscrawl.terminal import printable
+from focuscrawl.terminal import counted, printable
 
 
 def print_summary(standing: Standing, run: Run, out: TextIO) -> None:
@@ -20,13 +20,13 @@ def print_summary(standing: Standing, run: Run, out: TextIO) -> None:
 def _lines(standing: Standing, run: Run) -> Iterator[str]:
     waiting = standing.counts.queued + standing.counts.waiting
     yield "Stopped by an error." if run.reason == "error" else f"Stopped: {standing.why_stopped}."
-    yield f"This run fetched {run.pages:,} pages and kept {run.kept:,} (harvest {run.kept / max(run.pages, 1):.2f})."
+    yield f"This run fetched {counted(run.pages, 'page')} and kept {run.kept:,} (harvest {run.harvest:.2f})."
     if standing.fetched != run.pages:
         yield f"The whole crawl has fetched {standing.fetched:,} and kept {standing.kept:,}."
     if waiting:
-        yield f"{waiting:,} links are still queued; the same command goes on."
+        yield f"Still queued: {counted(waiting, 'link')}. The same command goes on."
     for host in standing.resting[:3]:
-        yield f"  {host.queued:,} of them wait for {host.host}: {host.reason}"
+        yield f"  {host.queued:,} for {host.host}: {host.reason}"
     if shells := run.outcomes[Outcome.NEEDS_JAVASCRIPT]:
         yield f"{shells:,} pages need JavaScript. {run.shell_remedy}"
     yield from _indexing(run)

@@ -8,14 +8,18 @@ from scrapy.core.downloader import Downloader
 from scrapy.crawler import Crawler
 from scrapy.exceptions import StopDownload
 from scrapy.http import Headers, Response
+from scrapy.utils.asyncio import create_looping_call
 from twisted.internet.defer import Deferred
 from twisted.python.failure import Failure
 
 from focuscrawl.crawl.failures import ending_for
+from focuscrawl.crawl.internals import is_closing
 from focuscrawl.crawl.session import Crawl
 from focuscrawl.crawl.visit import Visit
 from focuscrawl.parsing.kinds import unwanted_type
 from focuscrawl.records import Ending, Outcome, Role
+
+GRACE_SECONDS = 3
 
 
 class ReportingDownloader(Downloader):
@@ -24,16 +28,35 @@ class ReportingDownloader(Downloader):
         self._crawl = Crawl.of(crawler)
         crawler.signals.connect(self._left, signals.request_left_downloader)
         crawler.signals.connect(self._responded, signals.response_downloaded)
-        if self._crawl.guided:
+        self._downloads: dict[Visit, Deferred[Any]] = {}
+        self._was_closing = False
+        self._watch = create_looping_call(self._abandon_if_closing)
+        if self._crawl.guided:  # another spider may want any response, and would take a cancelled one for a failure
+            self._watch.start(GRACE_SECONDS, now=False)
             crawler.signals.connect(self._headers_received, signals.headers_received)
 
     def fetch(self, request: Request, spider: Spider | None = None) -> Deferred[Response | Request]:
         download = super().fetch(request)
         if visit := self._crawl.visit_of(request):
+            self._downloads[visit] = download
             download.addBoth(self._ended, visit)
         return download
 
+    def close(self) -> None:
+        if self._watch.running:
+            self._watch.stop()
+        super().close()
+
+    def _abandon_if_closing(self) -> None:
+        """So that one hanging host does not hold up Ctrl-C for the whole of DOWNLOAD_TIMEOUT."""
+        if self._was_closing:
+            for visit, download in list(self._downloads.items()):
+                visit.put_back = "the run ended before it answered"
+                download.cancel()
+        self._was_closing = is_closing(self.crawler)
+
     def _ended(self, result: Any, visit: Visit) -> Any:
+        del self._downloads[visit]
         if isinstance(result, Request):
             visit.successor = result
         elif isinstance(result, Failure):

@@ -16,6 +16,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.utils.defer import maybe_deferred_to_future
 
+from focuscrawl.crawl.hosts import ASKED_TO_WAIT
 from focuscrawl.crawl.options import DOWNLOAD_SLOT
 from focuscrawl.crawl.retries import SLOW_DOWN, retry_after
 from focuscrawl.crawl.robots import RobotsMiddleware
@@ -29,7 +30,6 @@ MAX_REMEMBERED = 10_000
 POLL_SECONDS = 0.05
 HOLD_SECONDS = 0.5
 PAUSE_SECONDS = 10.0  # for a host that is too busy and does not say for how long
-_ASKED_TO_WAIT = "the host asked us to wait"
 _META = {
     "dont_redirect": True,
     "dont_retry": True,
@@ -141,7 +141,7 @@ class Errands:
         if self._away_until.get(host, 0) > time.monotonic():
             return True
         resting = () if leased else self._crawl.frontier.resting_hosts(100)
-        return any(away.host == host and away.reason.endswith(_ASKED_TO_WAIT) for away in resting)
+        return any(away.host == host and away.reason.endswith(ASKED_TO_WAIT) for away in resting)
 
     def _pause(self, host: str, response: Response) -> None:
         seconds = retry_after(response)
@@ -149,7 +149,7 @@ class Errands:
             return
         seconds = PAUSE_SECONDS if seconds is None else seconds
         _remember(self._away_until, host, time.monotonic() + seconds)
-        reason = f"HTTP {response.status}: {_ASKED_TO_WAIT}"
+        reason = f"HTTP {response.status}"
         with self._crawl.guarded():
             self._crawl.hosts.asked_to_wait(host, seconds, reason)
         raise HostAway(reason)

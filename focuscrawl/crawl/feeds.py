@@ -1,10 +1,25 @@
-"""Feed formats in which crawled text stays text."""
+"""Feeds: checked before the crawl, and in formats in which crawled text stays text."""
 
+import os
+from pathlib import Path
 from typing import Any
 
 from scrapy.exporters import CsvItemExporter
+from scrapy.settings import BaseSettings
 
+from focuscrawl.errors import BadInput
 from focuscrawl.store.exports import csv_cell
+
+
+def check_feeds(settings: BaseSettings) -> None:
+    """Scrapy opens a feed at the first item, and only logs it if that fails."""
+    for name in map(str, settings.getdict("FEEDS")):
+        if "://" in name or name.startswith("stdout:") or "%(" in name:
+            continue
+        path = Path(name).absolute()
+        nearest = next(place for place in (path, *path.parents) if os.path.lexists(place))
+        if nearest.is_dir() == (nearest == path) or not os.access(nearest, os.W_OK):
+            raise BadInput(f"Cannot write the feed {name}.")
 
 
 class SafeCsvExporter(CsvItemExporter):

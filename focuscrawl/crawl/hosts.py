@@ -23,6 +23,7 @@ MAX_BACKOFF = 30.0
 SET_ASIDE_SECONDS = 1800.0
 MAX_REST = 86_400.0
 FAILURES_BEFORE_BACKOFF = 30
+ASKED_TO_WAIT = "; it asked us to wait"
 
 
 @dataclass(slots=True)
@@ -33,6 +34,7 @@ class _Host:
     failures: int = 0  # of pages, in a row
     silences: int = 0  # of robots.txt, in a row
     silent_at: float = 0.0
+    asked_to_wait: bool = False
 
 
 class Hosts:
@@ -60,7 +62,13 @@ class Hosts:
     def worth_waiting(self, seconds: float) -> bool:
         """Whether a run with nothing else to do waits that long for a host, rather than end."""
         longest = max(self._options.max_host_wait, self._options.delay, self._promised_until - time.monotonic())
-        return seconds <= longest + 1
+        if seconds <= longest + 1:
+            return True
+        # The frontier knows, also when another worker or an earlier run was told.
+        resting = self._frontier.resting_hosts(100)
+        return any(
+            host.reason.endswith(ASKED_TO_WAIT) and host.seconds <= self._options.max_retry_after for host in resting
+        )
 
     @property
     def outage(self) -> bool:
@@ -68,6 +76,10 @@ class Hosts:
 
     def in_doubt(self, host: str) -> bool:
         return self._state(host).in_doubt
+
+    def is_at_ease(self, host: str) -> bool:
+        state = self._state(host)
+        return not (state.in_doubt or state.asked_to_wait)
 
     def answered(self, host: str, latency: float | None = None) -> None:
         """`latency` is a page's; robots.txt has none, since it says little about the pages."""
@@ -90,9 +102,8 @@ class Hosts:
             self._back_off(host, state.failures - FAILURES_BEFORE_BACKOFF, reason)
 
     def asked_to_wait(self, host: str, seconds: float, reason: str) -> None:
-        self._frontier.rest_host(host, min(seconds, MAX_REST), reason)
-        if seconds <= self._options.max_retry_after:
-            self._promise(seconds)
+        self._state(host).asked_to_wait = True
+        self._frontier.rest_host(host, min(seconds, MAX_REST), reason + ASKED_TO_WAIT)
 
     def silent(self, host: str, reason: str, *, connected: bool) -> None:
         """Its robots.txt could not be read."""

@@ -30,6 +30,7 @@ class Intake:
         self._rules = rules
         self._requests = requests
         self._max_redirects = max_redirects
+        self._guided = rules.guided
         self._parents: WeakKeyDictionary[Request, Visit] = WeakKeyDictionary()
 
     def credit(self, request: Request, visit: Visit) -> None:
@@ -47,9 +48,12 @@ class Intake:
         known = self._frontier.lookup([key])
         if key in known and known[key] is None:
             return False
-        link = Link(url, key, request=self._requests.encode(request))
+        if parent and key in parent.requested:
+            return False
+        # A second request for a queued URL adds to its evidence, but the first is the one that is sent.
+        link = Link(url, key, request=None if key in known else self._requests.encode(request))
         if parent:
-            parent.requested[key] = parent.requested.get(key, link)
+            parent.requested[key] = link
             if len(parent.requested) >= BATCH or request.dont_filter:
                 self.flush(parent)
         elif key not in known:
@@ -75,10 +79,10 @@ class Intake:
         redirected = "redirect_urls" in request.meta and request.meta["redirect_urls"][-1] == visit.request.url
         redirected &= request.meta.get("redirect_times") != visit.request.meta.get("redirect_times")
         encoded = self._requests.encode(request) if visit.entry.request or not redirected else None
-        if not redirected:
+        url = absolute(request.url)
+        if not redirected and url == visit.entry.url:
             visit.entry.request, visit.put_back = encoded, "a middleware sent it again"
             return None
-        url = absolute(request.url)
         if url is None:
             return Ending(Outcome.FAILED, "it redirects to something that is no web address")
         return self.redirect(visit, url, self._key(request, url), encoded)
@@ -98,7 +102,7 @@ class Intake:
         queued = known.get(key)
         if refusal := self._rules.entry_refusal(target):
             self._frontier.add([], [(target, refusal)])
-        elif key not in known or (queued and (queued.tier, -queued.score) > (target.tier, -target.score)):
+        elif key not in known or (queued and _outranks(target, queued)):
             self._frontier.add([target])
         elif self._leads_back(key, entry.key):
             self._frontier.reopen([target])
@@ -116,10 +120,17 @@ class Intake:
         return False
 
     def _key(self, request: Request, url: str) -> int:
-        if request.method == "GET" and not request.body:
+        # A parameter that is noise in a link, such as a session id, may be what another spider is after.
+        meant = not self._guided and url.count("=") != canonical(url).count("=")
+        if request.method == "GET" and not request.body and not meant:
             key = key_of(url)
         else:
-            key = hash_key(f"{request.method} {canonical(url)} ".encode() + request.body)
+            key = hash_key(f"{request.method} {url if meant else canonical(url)} ".encode() + request.body)
         if request.dont_filter and self._frontier.lookup([key]):
             return hash_key(uuid.uuid4().bytes)
         return key
+
+
+def _outranks(target: Entry, queued: Entry) -> bool:
+    """Whether a redirect's target takes the place of the same URL in the queue. A sitemap never displaces a page."""
+    return target.role is not Role.SITEMAP and (target.tier, -target.score) < (queued.tier, -queued.score)

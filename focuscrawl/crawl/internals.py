@@ -19,6 +19,12 @@ def is_in_progress(crawler: Crawler, request: Request) -> bool:
     return slot is not None and request in slot.inprogress
 
 
+def is_closing(crawler: Crawler) -> bool:
+    """Whether the engine only waits for the requests under way."""
+    slot = crawler.engine._slot
+    return slot is not None and slot.closing is not None
+
+
 def keep_cookies_offline() -> None:
     """Scrapy would download the public suffix list, blocking, when it sees the first cookie."""
     cookies._split_domain = suffix_list()

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, fields
 from typing import Any, Self
 
-from scrapy.settings import BaseSettings
+from scrapy.settings import BaseSettings, default_settings
 from scrapy.utils.misc import load_object
 
 from focuscrawl import __version__
@@ -84,6 +84,7 @@ class Options:
         def scrapys(name: str, convert: Callable[[Any], Any]) -> Any:
             return _checked(name, settings[name], convert)
 
+        _check_numbers(settings)
         agent = settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"] or ""
         token = re.match(r"[\w-]+", agent)
         limits = {
@@ -126,6 +127,16 @@ class Options:
             without=ours("FOCUS_WITHOUT", _names, frozenset()),
             limits=Limits(**limits),
         )
+
+
+def _check_numbers(settings: BaseSettings) -> None:
+    """Those of Scrapy's that came as text. Its own complaint would be a traceback."""
+    for name, value in settings.items():
+        default = getattr(default_settings, name, None) if isinstance(value, str) else None
+        if isinstance(default, bool):
+            _checked(name, value, _switch)
+        elif isinstance(default, int | float) and not re.fullmatch(r"-?\d*\.?\d+", value):
+            raise BadInput(f"The setting {name}={value!r} is wrong: it must be a number.")
 
 
 def _checked(name: str, value: Any, convert: Callable[[Any], Any]) -> Any:

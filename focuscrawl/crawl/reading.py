@@ -1,5 +1,7 @@
 """Parses each response once, in another process, before any spider sees it."""
 
+import re
+
 from scrapy import Request
 from scrapy.http import Response
 from scrapy.utils.asyncio import run_in_thread
@@ -7,7 +9,11 @@ from scrapy.utils.asyncio import run_in_thread
 from focuscrawl.crawl.component import Component
 from focuscrawl.crawl.visit import Visit
 from focuscrawl.parsing.document import Unreadable
-from focuscrawl.records import Ending, Outcome, RawResponse, Role
+from focuscrawl.parsing.urls import absolute
+from focuscrawl.records import Ending, Entry, Outcome, RawResponse, Role
+
+LITTLE_TEXT = 200  # characters; on a page with more, a `Refresh` header is no redirect
+_REFRESH = re.compile(r"[\d.\s]*[;,]\s*url\s*=\s*['\"]?([^'\"]+)", re.IGNORECASE)
 
 
 def _header_values(response: Response, name: str) -> list[str]:
@@ -29,17 +35,44 @@ class ReadingMiddleware(Component):
         return response
 
     async def _read(self, visit: Visit, response: Response) -> None:
-        crawl, entry = self.crawl, visit.entry
+        """A URL that was taken for a sitemap may be a page, and the other way round."""
+        entry = visit.entry
+        first, second = self._read_page, self._read_sitemap
         if entry.role is Role.SITEMAP:
-            sitemap = await run_in_thread(crawl.parsers.read_sitemap, entry.url, response.body)
-            made_due = crawl.schedule.note_lastmods(sitemap.lastmod)
-            if crawl.refresh:
-                crawl.refresh.make_due(made_due)
-            visit.ending = await crawl.sitemaps.follow(entry, sitemap)
-            return
+            first, second = second, first
+        try:
+            await first(visit, response)
+        except Unreadable as unreadable:
+            if unreadable.ending.outcome is not Outcome.UNSUPPORTED or not self._may_be_the_other(entry):
+                raise
+            try:
+                await second(visit, response)
+            except Unreadable:
+                raise unreadable from None
+
+    def _may_be_the_other(self, entry: Entry) -> bool:
+        if entry.role is Role.SITEMAP:  # not under a sitemap's name, where some sites serve their home page
+            return not entry.url.partition("?")[0].endswith((".xml", ".gz", ".txt"))
+        return self.crawl.guided and (entry.role is Role.SEED or (entry.role is Role.LINK and "sitemap" in entry.url))
+
+    async def _read_sitemap(self, visit: Visit, response: Response) -> None:
+        crawl, entry = self.crawl, visit.entry
+        sitemap = await run_in_thread(crawl.parsers.read_sitemap, entry.url, response.body)
+        entry.role = Role.SITEMAP
+        made_due = crawl.schedule.note_lastmods(sitemap.lastmod)
+        if crawl.refresh:
+            crawl.refresh.make_due(made_due)
+        visit.ending = await crawl.sitemaps.follow(entry, sitemap)
+
+    async def _read_page(self, visit: Visit, response: Response) -> None:
+        crawl, entry = self.crawl, visit.entry
         content_type = next(reversed(_header_values(response, "Content-Type")), "")
         robots = _header_values(response, "X-Robots-Tag")
-        visit.page = await run_in_thread(crawl.parsers.parse, entry.url, response.body, content_type, robots)
+        page = visit.page = await run_in_thread(crawl.parsers.parse, entry.url, response.body, content_type, robots)
+        if entry.role is Role.SITEMAP:
+            entry.role = Role.LINK
+        if len(page.text) < LITTLE_TEXT and (refresh := _REFRESH.match("".join(_header_values(response, "Refresh")))):
+            page.refresh_url = absolute(refresh[1], entry.url) or page.refresh_url
         headers = [
             (name.decode("latin-1"), value.decode("latin-1"))
             for name, values in response.headers.items()

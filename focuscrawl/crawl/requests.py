@@ -2,6 +2,7 @@
 
 import base64
 import json
+import logging
 import uuid
 from typing import Any
 
@@ -11,6 +12,8 @@ from scrapy.utils.request import request_from_dict
 from focuscrawl.crawl.options import DOWNLOAD_SLOT
 from focuscrawl.limits import Limits
 from focuscrawl.records import Entry, Role
+
+logger = logging.getLogger(__name__)
 
 _HELD = b"held:"
 _TAG = "__focuscrawl__"
@@ -24,6 +27,8 @@ def _to_json(value: Any) -> Any:
     kind = type(value)
     if value is None or kind in (str, int, float, bool):
         return value
+    if isinstance(value, str) and kind.__module__.startswith("lxml"):  # a link extractor's text
+        return str(value)
     if kind is list:
         return [_to_json(part) for part in value]
     if kind is bytes:
@@ -59,15 +64,24 @@ class Requests:
         if from_environment:
             request.headers.pop("Proxy-Authorization", None)
         try:
-            return json.dumps(_to_json(request.to_dict(spider=self._spider))).encode()
-        except (TypeError, ValueError, RecursionError):
-            self._spider.crawler.stats.inc_value("scheduler/unserializable")
-            name = _HELD + uuid.uuid4().hex.encode()
-            self._held[name] = request
-            return name
+            encoded = json.dumps(_to_json(request.to_dict(spider=self._spider))).encode()
+        except (TypeError, ValueError, RecursionError) as error:
+            self._note_unstorable(error)
+            encoded = _HELD + uuid.uuid4().hex.encode()
+        passed_on = (*request.cb_kwargs.values(), *request.meta.values())
+        # Callbacks may fill in one item between them, so within a run they get the very object, not a copy.
+        if encoded.startswith(_HELD) or any(isinstance(value, dict | list | set) for value in passed_on):
+            self._held.setdefault(encoded, request)
+        return encoded
+
+    def _note_unstorable(self, error: Exception) -> None:
+        stats = self._spider.crawler.stats
+        if not stats.get_value("scheduler/unserializable"):
+            logger.warning("Some requests cannot be stored (%s). Those left when this run ends will fail.", error)
+        stats.inc_value("scheduler/unserializable")
 
     def forget(self, encoded: bytes | None) -> None:
-        if encoded and encoded.startswith(_HELD):
+        if encoded:
             self._held.pop(encoded, None)
 
     def build(self, entry: Entry) -> Request | None:
@@ -78,8 +92,10 @@ class Requests:
         return request
 
     def _decode(self, encoded: bytes) -> Request | None:
+        if encoded in self._held:
+            return self._held[encoded].copy()
         if encoded.startswith(_HELD):
-            return self._held[encoded].copy() if encoded in self._held else None
+            return None
         try:
             return request_from_dict(json.loads(encoded, object_hook=_from_json), spider=self._spider)
         except ValueError:

@@ -66,7 +66,7 @@ class RetryLaterMiddleware(Component):
             else:
                 hosts.answered(visit.host, request.meta.get("download_latency", 0.0))
             if wait is not None:
-                hosts.asked_to_wait(visit.host, wait, f"{reason}: the host asked us to wait")
+                hosts.asked_to_wait(visit.host, wait, reason)
         if status not in self._statuses:
             return response
         told_to_wait = "Retry-After" in response.headers and wait is not None

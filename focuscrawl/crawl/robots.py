@@ -1,6 +1,8 @@
 """robots.txt as RFC 9309 has it, with Crawl-delay and sitemap autodiscovery."""
 
 import time
+from collections import deque
+from contextlib import suppress
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -10,8 +12,8 @@ from scrapy.utils.asyncio import sleep
 from focuscrawl.crawl.component import Component
 from focuscrawl.crawl.failures import describe
 from focuscrawl.crawl.options import DOWNLOAD_SLOT
-from focuscrawl.crawl.retries import SLOW_DOWN, retry_after
-from focuscrawl.crawl.rules import BARRED
+from focuscrawl.crawl.retries import GATEWAY_ERRORS, SLOW_DOWN, retry_after
+from focuscrawl.crawl.rules import BARRED, allowed_spelling
 from focuscrawl.crawl.visit import Refused, Visit
 from focuscrawl.parsing.robots import RobotsRules
 from focuscrawl.parsing.urls import absolute, host_of, origin_of
@@ -24,6 +26,7 @@ _META = {
     "dont_redirect": True,
     "dont_retry": True,
     "allow_offsite": True,
+    "download_maxsize": 32 * 2**20,
     "download_slot": DOWNLOAD_SLOT,
 }
 
@@ -46,6 +49,7 @@ class RobotsMiddleware(Component):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._reading: set[str] = set()
+        self._witnesses: deque[str] = deque(maxlen=8)  # origins that may be asked whether the network is up
         self._timeout = min(TIMEOUT_SECONDS, crawler.settings.getfloat("DOWNLOAD_TIMEOUT"))
 
     async def process_request(self, request: Request) -> Request | None:
@@ -65,16 +69,22 @@ class RobotsMiddleware(Component):
             try:
                 rules = await self._learn(origin, visit)
             except _Unreachable as unreachable:
-                return self._postpone(visit, unreachable)
+                return await self._postpone(visit, unreachable)
             if visit and await self._must_rest(visit, rules):
                 return request
         if obey and rules and not rules.allows(url):
-            self.crawler.stats.inc_value("robotstxt/forbidden")
-            raise Refused(BARRED)
+            return self._respell(visit, rules)
         if visit and not obey:
             with crawl.guarded():
                 crawl.sitemaps.discover(visit.entry, declared=[])
         return None
+
+    def _respell(self, visit: Visit | None, rules: RobotsRules) -> Request:
+        if visit and not visit.entry.request and (url := allowed_spelling(rules, visit.entry.url)):
+            visit.entry.url, visit.put_back = url, "robots.txt allows only its plain URL"
+            return visit.request
+        self.crawler.stats.inc_value("robotstxt/forbidden")
+        raise Refused(BARRED)
 
     async def _learn(self, origin: str, visit: Visit | None) -> RobotsRules:
         crawl = self.crawl
@@ -91,7 +101,11 @@ class RobotsMiddleware(Component):
             crawl.hosts.answered(host_of(origin))
             if crawl.options.obey_robots:
                 crawl.rules.robots.put(origin, rules)
-                crawl.frontier.pace_host(host_of(origin), rules.crawl_delay)
+                host = host_of(origin)
+                both = filter(None, (crawl.rules.robots.get(f"{scheme}://{host}") for scheme in ("http", "https")))
+                crawl.frontier.pace_host(host, max(known.crawl_delay for known in both))
+                if not rules.crawl_delay and origin not in self._witnesses:
+                    self._witnesses.appendleft(origin)
                 if visit:
                     crawl.sitemaps.discover(visit.entry, declared=rules.sitemaps)
         return rules
@@ -109,7 +123,8 @@ class RobotsMiddleware(Component):
                 break
             except Exception as error:
                 raise _Unreachable(describe(error)) from error
-            if response.status >= 500 or response.status == 429:
+            troubled = response.status >= 500 or response.status == 429
+            if troubled and (self.crawl.options.obey_robots or response.status in GATEWAY_ERRORS):
                 raise _Unreachable(f"HTTP {response.status}", response)
             if response.status < 300:
                 return url, response.body
@@ -125,14 +140,14 @@ class RobotsMiddleware(Component):
         crawl = self.crawl
         rest = crawl.hosts.rest_after(visit.host)
         crawl_delay = rules.crawl_delay if crawl.options.obey_robots else 0
-        if crawl_delay > crawl.frontier.policy.short_rest:
+        if crawl_delay > crawl.options.max_host_wait:
             # Were it put back, a run might end without one page of this host.
             await sleep(rest)
         elif rest or crawl_delay or crawl.options.delay:
             visit.put_back = "robots.txt was read first"
         return bool(visit.put_back)
 
-    def _postpone(self, visit: Visit | None, unreachable: _Unreachable) -> Request:
+    async def _postpone(self, visit: Visit | None, unreachable: _Unreachable) -> Request:
         reason, response = str(unreachable), unreachable.response
         if visit is None:
             raise Refused(Ending(Outcome.ROBOTS, reason))
@@ -142,4 +157,20 @@ class RobotsMiddleware(Component):
             if wait is not None:
                 self.crawl.hosts.asked_to_wait(visit.host, wait, reason)
         visit.put_back = reason
+        if self.crawl.hosts.outage:
+            await self._ask_a_witness()
         return visit.request
+
+    async def _ask_a_witness(self) -> None:
+        """The last host with work may be down alone. One that answered earlier can tell."""
+        crawl = self.crawl
+        origin = next((origin for origin in self._witnesses if crawl.hosts.is_at_ease(host_of(origin))), None)
+        if origin is None:
+            return
+        self._witnesses.remove(origin)  # so that no other request picks it meanwhile
+        with crawl.guarded(), suppress(_Unreachable, Refused):
+            crawl.frontier.rest_host(host_of(origin), 2 * crawl.options.delay + 1, "asked if the network is up")
+            await sleep(crawl.options.delay)
+            await self._download(f"{origin}/robots.txt")
+            crawl.hosts.answered(host_of(origin))
+        self._witnesses.append(origin)

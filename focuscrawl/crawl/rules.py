@@ -9,7 +9,8 @@ from focuscrawl.crawl.options import Options
 from focuscrawl.crawl.robots_cache import RobotsCache
 from focuscrawl.crawl.traps import Traps
 from focuscrawl.parsing.kinds import unwanted_url
-from focuscrawl.parsing.urls import hostname_of, origin_of, site_of
+from focuscrawl.parsing.robots import RobotsRules
+from focuscrawl.parsing.urls import canonical, hostname_of, origin_of, site_of
 from focuscrawl.records import Ending, Entry, Outcome, Role
 
 BARRED = Ending(Outcome.ROBOTS, "robots.txt bars it")
@@ -19,11 +20,19 @@ def _within(hostname: str, domains: Iterable[str]) -> bool:
     return any(hostname == domain or hostname.endswith(f".{domain}") for domain in domains)
 
 
+def allowed_spelling(robots: RobotsRules, url: str) -> str | None:
+    """Sites often bar `/page?utm_source=x`. It shares its key with `/page`, which must not be lost with it."""
+    if robots.allows(url):
+        return url
+    plain = canonical(url)
+    return plain if plain.count("=") < url.count("=") and robots.allows(plain) else None
+
+
 class CrawlRules:
     def __init__(self, plan: Plan, options: Options, named_hosts: NamedHosts, *, guided: bool) -> None:
         self._plan = plan
         self._options = options
-        self._guided = guided
+        self.guided = guided
         self.named_hosts = named_hosts
         self.robots = RobotsCache()
         self.traps = Traps(options.max_trap_pages)
@@ -36,12 +45,12 @@ class CrawlRules:
             return refusal
         if self.login_refusal and (refusal := self.login_refusal(url)):
             return refusal
-        if not self._guided:
+        if not self.guided:
             return None
         if unwanted_url(url):
             return Ending(Outcome.UNSUPPORTED, "its name shows that it is not a page")
         robots = self.robots.get(origin_of(url))
-        return BARRED if robots and not robots.allows(url) else self.traps.refusal(url)
+        return BARRED if robots and not allowed_spelling(robots, url) else self.traps.refusal(url)
 
     def entry_refusal(self, entry: Entry) -> Ending | None:
         """For a URL about to be fetched. The user's own URLs are asked fewer questions than links."""

@@ -47,6 +47,10 @@ class Run:
         return self.outcomes[Outcome.KEPT]
 
     @property
+    def harvest(self) -> float:
+        return self.kept / max(self.pages, 1)
+
+    @property
     def harvest_is_low(self) -> bool:
         return len(self._recent) == self.window and sum(self._recent) <= LOW_HARVEST * self.window
 

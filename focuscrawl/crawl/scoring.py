@@ -1,15 +1,19 @@
 """Scores each page before its callback runs, and its links before they are queued."""
 
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from scrapy import Request
 from scrapy.http import Response
 
 from focuscrawl.crawl.component import Component
+from focuscrawl.crawl.copies import own_links
 from focuscrawl.crawl.visit import Visit
-from focuscrawl.records import Document, Ending, Outcome, Page, Role
+from focuscrawl.parsing.fingerprint import is_near
+from focuscrawl.parsing.urls import key_of
+from focuscrawl.records import Document, Ending, Link, Outcome, Page, Role
 
 
 class ScoringMiddleware(Component):
@@ -63,22 +67,37 @@ class ScoringMiddleware(Component):
             )
 
     def _unfit(self, visit: Visit, page: Page) -> Ending | None:
-        """Why a page is neither judged nor expanded."""
+        """Why a page is not judged."""
         crawl, entry = self.crawl, visit.entry
         if entry.role in (Role.EXAMPLE, Role.COUNTEREXAMPLE):
             return None
         if page.says_not_found:
             return Ending(Outcome.SOFT_404, "an error page served as if it were found")
-        if original := crawl.store.duplicate_of(entry.key, page.fingerprint):
-            crawl.store.add_alias(original, entry.url)
-            if crawl.rules.traps.feeds_itself(entry):
-                crawl.rules.traps.observe(entry, page, [])
-            return Ending(Outcome.DUPLICATE, original)
+        if original := self._original_of(entry.key, page.fingerprint):
+            url = original.page.url
+            crawl.store.add_alias(url, entry.url)
+            if crawl.guided and not page.nofollow:
+                links = own_links(entry.url, url, page.links, crawl.frontier)
+                if self._unseen(links):
+                    self._follow(visit, replace(page, links=links), original.relevance)
+            return Ending(Outcome.DUPLICATE, url)
         return None
+
+    def _original_of(self, key: int, fingerprint: bytes) -> Document | None:
+        """Among the stored pages, or those that are still on their way through the pipelines."""
+        if not fingerprint:
+            return None
+        if url := self.crawl.store.duplicate_of(key, fingerprint):
+            # Another spider's form is stored under another key than its URL's.
+            return self.crawl.store.get(key_of(url)) or Document(0, Page(url), 0.0, 0.0)
+        unstored = (visit.document for visit in self.crawl.visits.values() if visit.document and not visit.ending)
+        return next((other for other in unstored if is_near(fingerprint, other.page.fingerprint)), None)
 
     def _follow(self, visit: Visit, page: Page, relevance: float) -> None:
         crawl, entry = self.crawl, visit.entry
-        if crawl.rules.traps.feeds_itself(entry):
-            known = crawl.frontier.lookup([link.key for link in page.links])
-            crawl.rules.traps.observe(entry, page, [link.url for link in page.links if link.key not in known])
+        crawl.rules.traps.observe(entry, page, self._unseen)
         crawl.navigator.follow(entry, relevance, page.links)
+
+    def _unseen(self, links: Sequence[Link]) -> list[Link]:
+        known = self.crawl.frontier.lookup([link.key for link in links])
+        return [link for link in links if link.key not in known]

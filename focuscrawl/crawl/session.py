@@ -19,6 +19,7 @@ from focuscrawl.config.resolve import open_crawl
 from focuscrawl.config.topic import Plan
 from focuscrawl.crawl.accounts import Accounts
 from focuscrawl.crawl.collector import Collector
+from focuscrawl.crawl.feeds import check_feeds
 from focuscrawl.crawl.hosts import Hosts
 from focuscrawl.crawl.intake import Intake
 from focuscrawl.crawl.internals import keep_cookies_offline, wake_engine
@@ -34,12 +35,13 @@ from focuscrawl.crawl.run import Run
 from focuscrawl.crawl.seeder import Seeder
 from focuscrawl.crawl.sharing import REDIS_FACT, Patient, Shared, connect, shared_frontier
 from focuscrawl.crawl.sitemaps import Sitemaps
-from focuscrawl.crawl.standing import Standing, standing_of, why_nothing_was_fetched
+from focuscrawl.crawl.standing import Standing, downloaded, standing_of, why_nothing_was_fetched
 from focuscrawl.crawl.steering import BLOCKED, Helm
 from focuscrawl.crawl.versions import note_first_visit
 from focuscrawl.crawl.visit import Visit
 from focuscrawl.discovery.search import SearchConfig
 from focuscrawl.errors import BadInput, FocusError
+from focuscrawl.folder import CrawlFolder
 from focuscrawl.frontier.base import Frontier, FrontierUnavailable, Policy
 from focuscrawl.frontier.sqlite import SqliteFrontier
 from focuscrawl.parsing.pool import ParserPool
@@ -74,6 +76,7 @@ class Crawl:
         self.guided = isinstance(spider, GuidedSpider)
         arguments = _arguments(crawler)
         options = self.options = Options.read(settings)
+        check_feeds(settings)
         get = partial(setting, settings)
         search = SearchConfig.from_settings(get, settings["USER_AGENT"])
         elastic = ElasticConfig.from_settings(get)
@@ -83,6 +86,8 @@ class Crawl:
         with ExitStack() as resources:
             self.folder, plan = open_crawl(arguments, shared=client is not None)
             resources.callback(self.folder.close)
+            if not self.guided:
+                _claim_for(spider, self.folder)
             self.accounts = Accounts(plan)
             self.rendering = RenderPolicy(plan, options, guided=self.guided)
             db = self.folder.db
@@ -237,12 +242,13 @@ class Crawl:
             self._resources.close()
 
     def _reason_for(self, scrapys_reason: str) -> str:
-        if scrapys_reason != "finished":
+        fetched = downloaded(self.frontier.counts())
+        if scrapys_reason == "shutdown" or (scrapys_reason != "finished" and fetched):
             return scrapys_reason
         if self.refresh and not self.hosts.outage:
             return self.refresh.why_finished()
         counts = self.frontier.counts()
-        if not any(counts.outcomes.get(outcome) for outcome in DOWNLOADED):
+        if not fetched:
             self._fail(FocusError(why_nothing_was_fetched(self.frontier)))
         elif self.hosts.outage:
             self._fail(FocusError("No host has answered for FOCUS_MAX_OUTAGE seconds. Run again to go on."))
@@ -311,6 +317,16 @@ def _arguments(crawler: Crawler) -> dict[str, str]:
         for name, value in given.items()
         if value is not None
     }
+
+
+def _claim_for(spider: Spider, folder: CrawlFolder) -> None:
+    """Stored requests name their spider's callbacks, and its fetched pages would be hidden from another."""
+    earlier = folder.db.fact("spider")
+    if earlier not in (None, spider.name):
+        raise BadInput(f"{folder.path} holds a crawl of the spider {earlier!r}. Set another FOCUS_CRAWL_DIR.")
+    if earlier:
+        logger.warning("Continuing the crawl in %s: what it has fetched is not fetched again.", folder.path)
+    folder.db.set_fact("spider", spider.name)
 
 
 def _leave(frontier: Any) -> None:

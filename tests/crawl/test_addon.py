@@ -49,6 +49,27 @@ class Forms(scrapy.Spider):
     def answer(self, response):
         yield response.json()
 
+class Rewrite:
+    def process_request(self, request):
+        if request.url.endswith("/old"):
+            return request.replace(url="http://barred.test/new")
+
+class Parts(scrapy.Spider):
+    name = "parts"
+    start_urls = ["http://clay.test/"]
+    custom_settings = {"DOWNLOADER_MIDDLEWARES": {Rewrite: 200}}
+
+    def parse(self, response):
+        item = {}
+        yield response.follow("/old", self.part, cb_kwargs={"item": {}})
+        for session in ("aaaaaaaa", "bbbbbbbb"):
+            yield response.follow(f"/?session_id={session}", self.part, cb_kwargs={"item": item})
+
+    def part(self, response, item):
+        item[response.url[-8:]] = True
+        if len(item) == 2:
+            yield item
+
 class Ruled(CrawlSpider):
     name = "ruled"
     start_urls = ["http://clay.test/"]
@@ -111,7 +132,18 @@ def test_post_bodies_headers_and_unstorable_callbacks_are_kept(web, run):
     ]
 
 
-def test_a_crawl_spider_keeps_its_rules(run, shop):
-    urls = [item["url"] for item in run("ruled")]
-    assert urls[0] == f"{HOME}glaze"
-    assert len(urls) == 4
+def test_a_crawl_spider_keeps_its_rules_over_a_restart(run, shop):
+    assert run("ruled", "-s", "FOCUS_MAX_PAGES=2") == [{"url": f"{HOME}glaze"}]
+    assert len(run("ruled")) == 3
+
+
+def test_callbacks_can_fill_in_one_item_and_a_rewritten_url_obeys_robots(web, run):
+    web.fallback = lambda hit: on_topic(hit.url)
+    web.pages["http://barred.test/robots.txt"] = "User-agent: *\nDisallow: /\n"
+    assert run("parts") == [{"aaaaaaaa": True, "bbbbbbbb": True}]
+    assert [url for url in web.urls() if "barred" in url] == ["http://barred.test/robots.txt"]
+
+
+def test_the_shell_works_as_before(runner, run, shop):
+    assert "200" in runner.finish(runner.spawn("-m", "scrapy", "shell", HOME, "-c", "response.status"))
+    assert not runner.dir.exists()

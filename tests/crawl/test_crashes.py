@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.crawl import FAST, fill, on_topic, wait_until
+from tests.support.crawl import FAST, TIMEOUT, fill, on_topic, wait_until
 from tests.support.integrity import kept_once
 from tests.support.needs import need
 from tests.support.web import Reply
@@ -94,3 +94,25 @@ def test_a_lost_network_burns_no_url(web, runner, outage):
 
     assert "network may be down" in runner.finish(process)
     assert set(runner.items()) == set(pages)
+
+
+def test_the_last_host_dying_alone_is_no_outage(web, runner):
+    fill(web, 1, "good.test")
+
+    def die(hit):
+        wait_until(lambda: "http://good.test/pots/0" in web.urls())
+        web.pages["http://bad.test/robots.txt"] = None
+
+    web.pages |= dict.fromkeys(fill(web, 3, "bad.test"), die)
+    printed = runner.crawl(FAST | {"FOCUS_SITEMAPS": 0}, seeds="http://good.test/,http://bad.test/")
+    assert "3 for bad.test" in printed
+
+
+def test_ctrl_c_does_not_wait_for_a_host_that_hangs(web, runner):
+    (url,) = fill(web, 1)
+    web.pages[url] = Reply(delay=TIMEOUT * 2)
+    process = runner.start(FAST | {"DOWNLOAD_TIMEOUT": TIMEOUT * 2}, seeds=HOME)
+    wait_until(lambda: url in web.urls())
+    process.send_signal(signal.SIGINT)
+    runner.finish(process)
+    assert runner.outcome(url) == "queued"

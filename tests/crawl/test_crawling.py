@@ -9,6 +9,7 @@ import pytest
 
 from focuscrawl.store.fields import FIELD_NAMES
 from tests.support.crawl import FAST, fill, off_topic, on_topic, wait_until
+from tests.support.needs import need
 from tests.support.web import Reply, html, redirect
 
 HOME = "http://clay.test/"
@@ -158,6 +159,7 @@ def test_a_crawl_that_can_fetch_nothing_fails_and_a_later_one_succeeds(web, runn
         ({}, {"max_page": 5}, "max_pages"),
         ({}, {"seeds": "missing.txt"}, "missing.txt"),
         ({"FOCUS_LEASE_SECONDS": "soon"}, {}, "FOCUS_LEASE_SECONDS"),
+        ({"DOWNLOAD_MAXSIZE": "10MB"}, {}, "DOWNLOAD_MAXSIZE"),
         ({"DOWNLOAD_DELAY": -1}, {}, "DOWNLOAD_DELAY"),
         ({"FOCUS_SCORER": "no.such.Thing"}, {}, "FOCUS_SCORER"),
     ],
@@ -172,6 +174,18 @@ def test_bad_input_gets_one_message_and_changes_nothing(web, runner, settings, a
     assert runner.feed.read_text() == "precious"
 
 
+def test_a_feed_that_cannot_be_written_is_an_error(web, runner):
+    fill(web, 1)
+    runner.feed.write_text("")
+    assert "Cannot write the feed" in runner.command("crawl", "pottery", "-O", runner.feed / "x.jsonl", expect=2)
+    need(Path("/dev/full").exists(), "/dev/full")
+    full = runner.spawn(
+        "-m", "focuscrawl", "crawl", "pottery", "--seeds", HOME, "--max-pages=1", "-O", "/dev/full:jsonl"
+    )
+    assert "The feed could not be written" in full.communicate()[1]
+    assert full.returncode == 1
+
+
 def test_a_running_crawl_has_its_folder_to_itself_and_opens_no_port(web, runner):
     fill(web, 200, delay=0.1)
     process = runner.start(seeds=HOME)
@@ -183,8 +197,7 @@ def test_a_running_crawl_has_its_folder_to_itself_and_opens_no_port(web, runner)
 
 
 def listening_ports(pid):
-    if not Path("/proc/net/tcp").exists():
-        pytest.skip("needs /proc")
+    need(Path("/proc/net/tcp").exists(), "/proc")
     sockets = {str(link.readlink()) for link in Path(f"/proc/{pid}/fd").iterdir() if link.exists()}
     rows = [line.split() for table in Path("/proc/net").glob("tcp*") for line in table.read_text().splitlines()[1:]]
     return [row[1] for row in rows if row[3] == "0A" and f"socket:[{row[9]}]" in sockets]

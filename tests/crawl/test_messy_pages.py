@@ -45,7 +45,8 @@ def test_redirects(web, runner):
         f"{HOME}broken": redirect("http://[nowhere/"),
         f"{HOME}again": redirect(HOME),
         f"{HOME}refresh": '<meta http-equiv="refresh" content="0; url=/refreshed">',
-        f"{HOME}refreshed": on_topic("refreshed"),
+        f"{HOME}refreshed": Reply("Moved.", headers={"Refresh": "0; URL=/arrived"}),
+        f"{HOME}arrived": on_topic("arrived"),
         f"{HOME}article": on_topic(
             "article", head='<noscript><meta http-equiv="refresh" content="0;url=/nojs"></noscript>'
         ),
@@ -56,7 +57,7 @@ def test_redirects(web, runner):
     runner.crawl(FAST | {"REDIRECT_MAX_TIMES": 5}, seeds=HOME, allowed_domains="clay.test")
 
     items = runner.items()
-    assert set(items) == {HOME + path for path in ("", "gate", "porch", "refreshed", "article", "brochure", "cited")}
+    assert set(items) == {HOME + path for path in ("", "gate", "porch", "arrived", "article", "brochure", "cited")}
     assert (items[f"{HOME}brochure"]["title"], items[f"{HOME}brochure"]["content_type"]) == (
         "Pottery brochure",
         "application/pdf",

@@ -75,7 +75,7 @@ def test_crawl_delay_is_kept_and_a_very_long_one_holds_nothing_up(web, runner):
     assert len(web.gaps("patient.test")) == 3
     assert min(web.gaps("patient.test")) >= 1.49
     assert [url for url in web.page_urls() if "glacial" in url] == ["http://glacial.test/"]
-    assert "2 of them wait for glacial.test" in printed
+    assert "2 for glacial.test" in printed
 
 
 def test_robots_txt_can_be_ignored_on_request(web, runner):
@@ -111,3 +111,21 @@ def test_rules_are_read_again_within_a_day(monkeypatch, hours, cached):
     later = robots_cache.time.time() + hours * 3600
     monkeypatch.setattr(robots_cache.time, "time", lambda: later)
     assert (cache.get("http://clay.test") is not None) == cached
+
+
+def test_a_barred_spelling_does_not_cost_the_page(web, runner):
+    web.pages = {
+        "http://clay.test/robots.txt": text("User-agent: *\nDisallow: /*?\n"),
+        "http://clay.test/": on_topic("home", ["/raku?utm_source=home", "/raku"]),
+        "http://clay.test/raku": on_topic("raku"),
+    }
+    runner.crawl(seeds="http://clay.test/")
+    assert "http://clay.test/raku" in runner.items()
+    assert not [url for url in web.urls() if "?" in url]
+
+
+def test_a_broken_robots_file_does_not_matter_when_it_is_ignored(web, runner):
+    urls = fill(web, 3)
+    web.pages |= {"http://clay.test/robots.txt": text("", 500), urls[0]: Reply(status=502)}
+    runner.crawl(FAST | {"ROBOTSTXT_OBEY": 0}, seeds="http://clay.test/")
+    assert len(runner.items()) == 3

@@ -3,7 +3,7 @@
 import gzip
 
 from tests.support.crawl import FAST, off_topic, on_topic
-from tests.support.web import Reply, html, text
+from tests.support.web import Reply, html, redirect, text
 
 HOME = "http://clay.test/"
 
@@ -71,3 +71,17 @@ def test_sitemap_limits_are_recorded(web, runner):
     runner.crawl(FAST | {"FOCUS_MAX_SITEMAP_DEPTH": 2}, seeds=HOME)
     assert [url for url in web.urls() if "sitemap" in url] == [f"{HOME}sitemap{'x' * depth}" for depth in range(3)]
     assert "1 are over a limit" in runner.record(f"{HOME}sitemapxx").ending.reason
+
+
+def test_a_sitemap_may_turn_out_to_be_a_page_and_a_seed_a_sitemap(web, runner):
+    web.pages = {
+        f"{HOME}guide": on_topic("guide"),
+        f"{HOME}sitemap.xml": redirect("/"),
+        HOME: on_topic("home", ["/behind"]),
+        f"{HOME}behind": on_topic("behind"),
+        "http://list.test/all.xml": Reply(listing("url", ["http://list.test/pot"]), type="application/xml"),
+        "http://list.test/pot": on_topic("listed"),
+    }
+    runner.crawl(seeds=f"{HOME}guide,http://list.test/all.xml")
+    assert set(runner.items()) == {f"{HOME}guide", HOME, f"{HOME}behind", "http://list.test/pot"}
+    assert runner.outcome("http://list.test/all.xml") == "sitemap"

@@ -1,5 +1,6 @@
 """Sites that never end, by real crawls."""
 
+import re
 from urllib.parse import urlsplit
 
 from tests.support.crawl import FAST, POTTERY, off_topic, on_topic, prose
@@ -69,3 +70,37 @@ def test_an_endless_run_of_look_alikes_is_cut_off(web, runner):
     web.fallback = year
     runner.crawl(NO_SITEMAPS | {"FOCUS_MAX_TRAP_PAGES": 15}, seeds=f"{HOME}1", max_pages=100)
     assert runner.json("status")["outcomes"]["trap"] == 1
+
+
+def test_calendars_with_months_and_filters_in_the_path_give_way_too(web, runner):
+    def page(hit):
+        if year := re.search(r"/calendar/(\d+)$", hit.url):
+            months = [(f"{hit.url}/{month}", f"Pottery classes, month {month}") for month in (1, 2, 3)]
+            return on_topic(hit.url, [(f"/calendar/{int(year[1]) + 1}", "Pottery classes next year"), *months])
+        if "/shop/" in hit.url:
+            kinds = ["kiln", "glaze", "vase", "bowl", "jar", "porcelain", "stoneware"]
+            return on_topic(
+                hit.url, [(f"{hit.url}{kind}/", f"{kind} pottery") for kind in kinds if kind not in hit.url]
+            )
+        return on_topic(hit.url)
+
+    real = [f"{HOME}notes/{letter}" for letter in "abcdefghij"]
+    web.fallback = page
+    web.pages[HOME] = on_topic("home", [("/calendar/2026", "Pottery classes"), ("/shop/", "Pottery shop"), *real])
+    runner.crawl(NO_SITEMAPS, seeds=HOME, max_pages=130)
+    assert set(real) <= set(runner.items())
+
+
+def test_links_that_only_a_copy_has_are_followed(web, runner):
+    article, catch_all = prose(POTTERY, "article", sentences=40), on_topic("any", ["kilns.html"])
+    web.pages = {
+        f"{HOME}print/1": html("Raku", article, [("/art/1", "web")]),
+        f"{HOME}art/1": html("Raku", article, [("/art/2", "next")]),
+        f"{HOME}art/2": on_topic("second"),
+        "http://any.test/gone/page": catch_all.replace("</main>", '</main><nav><a href="/">Home</a></nav>'),
+        "http://any.test/kilns.html": on_topic("kilns"),
+    }
+    web.fallback = web.pages["http://any.test/gone/page"]
+    runner.crawl(NO_SITEMAPS, seeds=f"{HOME}print/1,http://any.test/gone/page")
+    assert runner.outcome(f"{HOME}art/1") == runner.outcome("http://any.test/") == "duplicate"
+    assert {f"{HOME}art/2", "http://any.test/kilns.html"} <= set(runner.items())

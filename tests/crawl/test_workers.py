@@ -114,4 +114,6 @@ def test_an_evicting_redis_is_warned_of_and_its_password_is_not_shown(web, runne
 def test_a_redis_that_is_not_there_is_one_clear_message(runner):
     printed = runner.crawl({"REDIS_URL": f"redis://:hunter2@127.0.0.1:{free_port()}"}, expect=1, seeds=HOME)
     assert printed.startswith("focuscrawl: Cannot use Redis at redis://127.0.0.1")
+    printed += runner.crawl({"REDIS_URL": f"redis://127.0.0.1:{free_port()}/0?password=hunter2"}, expect=1)
+    assert "hunter2" not in printed
     assert not runner.dir.exists()

@@ -2,12 +2,14 @@
 
 import argparse
 import asyncio
+import logging
 import sqlite3
 import sys
 from typing import Any
 
 from scrapy.commands import crawl
 from scrapy.crawler import Crawler
+from scrapy.exceptions import UsageError
 
 from focuscrawl.cli.progress import Progress, log_plainly
 from focuscrawl.cli.summary import print_summary
@@ -22,6 +24,10 @@ class Command(crawl.Command):
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
         super().process_options(args, opts)
         assert self.settings is not None
+        level = str(self.settings["LOG_LEVEL"]).upper()
+        if level not in logging.getLevelNamesMapping():
+            raise UsageError(f"LOG_LEVEL must be DEBUG, INFO, WARNING or ERROR, not {level}.", print_help=False)
+        self.settings.set("LOG_LEVEL", level, self.settings.getpriority("LOG_LEVEL") or 0)
         # Whoever sets up the log, as Scrapyd does, gets Scrapy's own.
         self._plain = all((self.settings.getpriority(name) or 0) < 40 for name in _LOG_SETTINGS)
         if self._plain:
@@ -55,6 +61,8 @@ class Command(crawl.Command):
             print_summary(crawl.final_standing, crawl.run, sys.stderr if _feeds_stdout(crawler) else sys.stdout)
         if crawl.failure:
             raise crawl.failure
+        if _feed_failed(crawler, crawl):
+            raise FocusError("The feed could not be written. The pages are stored: `focuscrawl export` gives them.")
 
 
 def _collect_error(job: Any, errors: list[BaseException]) -> None:
@@ -68,6 +76,12 @@ def _collect_error(job: Any, errors: list[BaseException]) -> None:
         job.add_done_callback(collect)
     else:  # a Deferred, under another reactor
         job.addErrback(lambda failure: errors.append(failure.value))
+
+
+def _feed_failed(crawler: Crawler, crawl: Crawl) -> bool:
+    counts = [name for name in crawler.stats.get_stats() if name.startswith("feedexport/")]
+    never_opened = crawler.settings.getdict("FEEDS") and crawl.run.kept and not counts
+    return bool(never_opened) or any("failed_count" in name for name in counts)
 
 
 def _feeds_stdout(crawler: Crawler) -> bool:
