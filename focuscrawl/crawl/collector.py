@@ -26,7 +26,7 @@ class Collector:
         """A rejected page is stored too, so that a better model can recover it without a fetch."""
         document = visit.document
         assert document
-        self._store.save(document, visit.raw)
+        self._store.save(document, visit.raw, batched=True)
         if not document.kept:
             visit.ending = Ending(Outcome.REJECTED, "; ".join(filter(None, (visit.objection, visit.remark))))
             return

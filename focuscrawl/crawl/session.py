@@ -233,6 +233,7 @@ class Crawl:
             self.run.reason = self.run.reason or self._reason_for(reason)
             if self.refresh:
                 self.refresh.close(self.run.reason, self._crawler.stats)
+            self.store.index_backlog()
             self.navigator.save()
             self.helm.note_hubs()
             self.history.end_run(self.run.reason, str(self.failure or ""))
@@ -270,6 +271,7 @@ class Crawl:
         with self.guarded(bugs_too=True):
             self.frontier.renew([visit.lease for visit in self.visits.values()])
             self.seeder.take_start_urls()
+            self.store.index_backlog()
             self.helm.poll()
             self._learning = True
         wake_engine(self._crawler)

@@ -22,6 +22,7 @@ from focuscrawl.store.outbox import Outbox
 from focuscrawl.store.text_index import TextIndex
 
 BATCH = 200
+MAX_BACKLOG_CHARACTERS = 500_000  # indexing so many takes some tens of milliseconds
 _UPSERT = f"""
 INSERT INTO pages ({", ".join(rows.COLUMNS)}, first_seen, changed_at) VALUES ({"?, " * len(rows.COLUMNS)} ?, ?)
 ON CONFLICT (key) DO UPDATE SET {", ".join(f"{name} = excluded.{name}" for name in rows.COLUMNS[1:])}
@@ -47,11 +48,28 @@ class PageStore:
         self._index = TextIndex(db)
         self._duplicates = Duplicates(db)
         self._archive = Archive(folder)
+        self._backlog_characters = 0
 
-    def save(self, document: Document, raw: RawResponse | None = None) -> None:
-        """Store a page or its new version. Saving the same page again adds nothing."""
+    def save(self, document: Document, raw: RawResponse | None = None, *, batched: bool = False) -> None:
+        """Store a page or its new version. Saving the same page again adds nothing.
+
+        With `batched`, its words are found once enough text has gathered, or after `index_backlog`.
+        """
         with self._db.transaction():
             self._write(self.get(document.key), rows.storable(document), raw, document.fetched_at)
+            self._backlog_characters += len(document.page.text) if document.kept else 0
+            if not batched or self._backlog_characters > MAX_BACKLOG_CHARACTERS:
+                self.index_backlog()
+
+    def has_backlog(self) -> bool:
+        return bool(self._index.backlog())
+
+    def index_backlog(self) -> None:
+        """Make every kept page searchable. It takes the write lock only if one is not."""
+        self._backlog_characters = 0
+        if self.has_backlog():
+            with self._db.transaction():
+                self._index.write_backlog(lambda key: (self._select("WHERE key = ?", key)[0], self._notes.texts(key)))
 
     def rejudge(self, key: int, relevance: float, kept: bool, subtopic: str, keywords: Sequence[str]) -> None:
         """Change the verdict on a stored page; nothing happens if there is none."""
@@ -59,6 +77,7 @@ class PageStore:
             if old := self.get(key):
                 new = replace(old, relevance=relevance, kept=kept, subtopic=subtopic, keywords=list(keywords))
                 self._write(old, rows.storable(new), None, time.time())
+                self.index_backlog()
 
     def remove(self, key: int) -> None:
         """Forget a page. Its notes, its label and what was archived stay."""
@@ -143,11 +162,13 @@ class PageStore:
         with self._db.transaction():
             self._index.clear()
             for document in self.kept():
-                self._index.add(document, self._notes.texts(document.key))
+                self._index.add(document)
+            self.index_backlog()
 
     def recover(self) -> None:
-        """Cut off what a killed run left at the end of the archive."""
+        """Cut off what a killed run left at the end of the archive, and index what it had not."""
         self._archive.cut_tail()
+        self.index_backlog()
 
     def close(self) -> None:
         """Leave the archive whole even if the last save was rolled back. The folder stays open."""
@@ -184,11 +205,10 @@ class PageStore:
         if indexed and new.kept and (indexed.page, indexed.keywords) == (new.page, new.keywords):
             self._index.update(new)
             return
-        notes = self._notes.texts(new.key)
         if indexed:
-            self._index.remove(indexed, notes)
+            self._index.remove(indexed, self._notes.texts(new.key))
         if new.kept:
-            self._index.add(new, notes)
+            self._index.add(new)
 
     @contextmanager
     def _changing_notes(self, key: int) -> Iterator[None]:
@@ -199,5 +219,6 @@ class PageStore:
             yield
             if document.kept:
                 self._index.remove(document, before)
-                self._index.add(document, self._notes.texts(key))
+                self._index.add(document)
+                self.index_backlog()
                 self.outbox.add(key)

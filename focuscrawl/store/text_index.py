@@ -3,9 +3,11 @@
 The FTS table stores no text, so a row can only be deleted by giving its terms again, and wrong terms
 would corrupt it. A checksum tells whether they still come out the same. If they do not, as after an
 upgrade of the stemmer, the old entry is left behind where no search reaches it, until `reindex`.
+
+Terms cost far less in batches, so a page is first only listed in `searchable`. That backlog outlasts a kill.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from zlib import crc32
 
 from focuscrawl.database import Database
@@ -17,6 +19,9 @@ from focuscrawl.store.analysis import Analyzer
 FIELD_WEIGHTS = {"human": 20, "title": 8, "keywords": 5, "headings": 2, "text": 1}
 PHRASE_BREAK = " # "  # a term that no query holds, so a phrase cannot run from one note into the next
 _COLUMNS = ", ".join(FIELD_WEIGHTS)
+_UNWRITTEN = -1  # in place of a checksum
+_WRITTEN_FACT = "terms_written"  # no row up to this one is in the backlog
+_PAGES_AT_ONCE = 64
 SCHEMA = f"""
 CREATE TABLE IF NOT EXISTS searchable (
     id INTEGER PRIMARY KEY AUTOINCREMENT,  -- the rowid in search_terms
@@ -51,7 +56,7 @@ class TextIndex:
         self._db = db
         self._new_words: list[str] = []
         self._analyzer = Analyzer(self._new_words)
-        self._last_added: tuple[int, int] | None = None
+        self._last_written: tuple[int, int] | None = None
         is_new = not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'lexicon'").fetchone()
         db.ensure(SCHEMA)
         if is_new:
@@ -59,20 +64,38 @@ class TextIndex:
             for table in ("search_terms", "search_words"):
                 db.execute(f"INSERT INTO {table} ({table}, rank) VALUES ('automerge', 12), ('crisismerge', 48)")
 
-    def add(self, document: Document, notes: Sequence[str]) -> None:
+    def add(self, document: Document) -> None:
+        """Filters find the page from now on, and words do once `write_backlog` has run."""
+        self._db.execute(
+            "INSERT INTO searchable VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
+            (document.key, _UNWRITTEN, *_filter_values(document)),
+        )
+
+    def backlog(self) -> list[tuple[int, int]]:
+        """The row and the key of each page whose terms are still to be written. Needs no transaction."""
+        query = "SELECT id, key FROM searchable WHERE id > ? AND checksum = ? ORDER BY id"
+        return self._db.execute(query, (self._db.fact(_WRITTEN_FACT, 0), _UNWRITTEN)).fetchall()
+
+    def write_backlog(self, read: Callable[[int], tuple[Document, Sequence[str]]]) -> None:
+        """`read` gives the document and the notes of a key."""
+        if not (backlog := self.backlog()):
+            return
         self._notice_rollback()
-        terms = field_terms(self._analyzer, document, notes)
-        checksum = _checksum(terms)
-        (row_id,) = self._db.execute(
-            "INSERT INTO searchable VALUES (NULL, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
-            (document.key, checksum, *_filter_values(document)),
-        ).fetchall()[0]
-        self._last_added = (row_id, checksum)
-        self._db.execute(f"INSERT INTO search_terms (rowid, {_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?)", (row_id, *terms))
+        for start in range(0, len(backlog), _PAGES_AT_ONCE):
+            self._write([(row_id, *read(key)) for row_id, key in backlog[start : start + _PAGES_AT_ONCE]])
+        self._db.set_fact(_WRITTEN_FACT, backlog[-1][0])
+
+    def _write(self, pages: list[tuple[int, Document, Sequence[str]]]) -> None:
+        """Each step for all pages in turn, which keeps what it needs in the processor's cache."""
+        rows = [(row_id, *field_terms(self._analyzer, document, notes)) for row_id, document, notes in pages]
+        checksums = [(_checksum(terms), row_id) for row_id, *terms in rows]
+        self._db.executemany("UPDATE searchable SET checksum = ? WHERE id = ?", checksums)
+        self._db.executemany(f"INSERT INTO search_terms (rowid, {_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?)", rows)
         if self._new_words:
             words = " ".join(self._new_words)
             self._new_words.clear()
-            self._db.execute("INSERT INTO search_words (rowid, words) VALUES (?, ?)", (row_id, words))
+            self._db.execute("INSERT INTO search_words (rowid, words) VALUES (?, ?)", (rows[-1][0], words))
+        self._last_written = checksums[-1]
 
     def update(self, document: Document) -> None:
         """For a change that leaves the terms as they are."""
@@ -85,6 +108,8 @@ class TextIndex:
         """The document and notes must be those that were added."""
         rows = self._db.execute("DELETE FROM searchable WHERE key = ? RETURNING id, checksum", (document.key,))
         for row_id, checksum in rows.fetchall():
+            if checksum == _UNWRITTEN:
+                continue
             terms = field_terms(self._analyzer, document, notes)
             if _checksum(terms) == checksum:
                 self._db.execute(
@@ -99,11 +124,11 @@ class TextIndex:
         self._analyzer.forget()
 
     def _notice_rollback(self) -> None:
-        """The words that the analyzer remembers are in the lexicon only if what we last added has lasted."""
-        query = "SELECT 1 FROM searchable WHERE id = ? AND checksum = ?"
-        if self._last_added and not self._db.execute(query, self._last_added).fetchone():
+        """The words that the analyzer remembers are in the lexicon only if what we last wrote has lasted."""
+        query = "SELECT 1 FROM searchable WHERE checksum = ? AND id = ?"
+        if self._last_written and not self._db.execute(query, self._last_written).fetchone():
             self._analyzer.forget()
-        self._last_added = (0, 0)  # until the next row is in
+        self._last_written = (0, 0)  # until the next rows are in
 
 
 def _filter_values(document: Document) -> tuple[float, str, str, str, float]:
