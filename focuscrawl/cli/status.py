@@ -51,7 +51,7 @@ def _lines(standing: Standing) -> Iterator[str]:
     state = f"stopped: {standing.why_stopped}" if standing.stop_reason else "running" if standing.running else "new"
     yield f"{standing.topic} in {standing.path}, {state}"
     yield f"Fetched {standing.fetched:,} pages and kept {standing.kept:,}: harvest ratio {standing.harvest:.2f}"
-    if standing.stored != standing.kept:
+    if standing.stored < standing.kept:  # the others are with other workers
         yield f"This folder holds {standing.stored:,} of the kept pages"
     yield f"Queued {counts.queued:,}, waiting {counts.waiting:,}, being fetched {counts.leased:,}"
     yield ""
