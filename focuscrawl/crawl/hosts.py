@@ -7,12 +7,14 @@ answers at all, none is set aside: the crawl waits for the network.
 
 import logging
 import time
+from collections import deque
 from dataclasses import dataclass
 
 from scrapy.settings import BaseSettings
 
 from focuscrawl.crawl.options import Options
 from focuscrawl.frontier.base import Frontier
+from focuscrawl.parsing.urls import site_of_host
 
 logger = logging.getLogger(__name__)
 
@@ -20,6 +22,7 @@ MAX_HOSTS = 50_000
 TRIES_IF_SILENT = 4
 TRIES_IF_BUSY = 6  # it answers, but with an error
 MAX_BACKOFF = 30.0
+BACK_OFF_WEIGHT = 0.01
 SET_ASIDE_SECONDS = 1800.0
 MAX_REST = 86_400.0
 FAILURES_BEFORE_BACKOFF = 30
@@ -48,6 +51,7 @@ class Hosts:
         self._answered_at = 0.0
         self._outage_since: float | None = None
         self._promised_until = 0.0
+        self._backing_off: deque[tuple[float, str]] = deque(maxlen=64)  # until when, and the site
 
     def rest_after(self, host: str) -> float:
         """The pause that a host gets after a response."""
@@ -69,6 +73,11 @@ class Hosts:
         return any(
             host.reason.endswith(ASKED_TO_WAIT) and host.seconds <= self._options.max_retry_after for host in resting
         )
+
+    def site_weights(self) -> dict[str, float]:
+        """Weaker links wait for a host's usual rest, but not for one that has just failed: it may be dead."""
+        now = time.monotonic()
+        return {site: BACK_OFF_WEIGHT for until, site in self._backing_off if until > now}
 
     @property
     def outage(self) -> bool:
@@ -135,6 +144,7 @@ class Hosts:
         seconds = min(2.0 ** min(times - 1, 10), MAX_BACKOFF)
         self._frontier.rest_host(host, seconds, reason, until_next_run=True)
         self._promise(seconds)
+        self._backing_off.append((time.monotonic() + seconds, site_of_host(host)))
 
     def _promise(self, seconds: float) -> None:
         self._promised_until = max(self._promised_until, time.monotonic() + seconds)

@@ -79,7 +79,8 @@ class FocusScheduler(BaseScheduler):
                     continue
                 if self._crawl.paused:  # it still learns, so that labels take effect
                     return None
-                lease = self._crawl.frontier.lease(self._crawl.navigator.site_weights())
+                weights = {**self._crawl.navigator.site_weights(), **self._crawl.hosts.site_weights()}
+                lease = self._crawl.frontier.lease(weights)
                 if isinstance(lease, Idle):
                     self._wait(lease)
                     return None

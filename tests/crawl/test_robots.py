@@ -4,7 +4,7 @@ import pytest
 
 from focuscrawl.crawl import robots_cache
 from focuscrawl.parsing.robots import RobotsRules
-from tests.support.crawl import FAST, fill, on_topic
+from tests.support.crawl import FAST, fill, off_topic, on_topic
 from tests.support.web import Reply, in_turn, redirect, text
 
 BAR = "User-agent: *\nDisallow: /secret\n"
@@ -129,3 +129,13 @@ def test_a_broken_robots_file_does_not_matter_when_it_is_ignored(web, runner):
     web.pages |= {"http://clay.test/robots.txt": text("", 500), urls[0]: Reply(status=502)}
     runner.crawl(FAST | {"ROBOTSTXT_OBEY": 0}, seeds="http://clay.test/")
     assert len(runner.items()) == 3
+
+
+def test_a_failing_host_holds_up_no_weaker_link(web, runner):
+    dull = [(f"/{name}", f"Bank {name}") for name in ("loan", "tax", "audit")]
+    web.fallback = lambda hit: off_topic(hit.url)
+    web.pages["http://clay.test/"] = on_topic("home", [("http://dead.test/pottery", "Pottery kilns and glazes"), *dull])
+    web.pages["http://dead.test/robots.txt"] = None
+    runner.crawl(FAST | {"FOCUS_SITEMAPS": 0}, seeds="http://clay.test/")
+    assert web.urls()[-1] == "http://dead.test/robots.txt"
+    assert len(web.page_urls()) == 4
