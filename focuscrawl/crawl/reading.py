@@ -1,10 +1,11 @@
 """Parses each response once, in another process, before any spider sees it."""
 
 import re
+from functools import partial
 
 from scrapy import Request
 from scrapy.http import Response
-from scrapy.utils.asyncio import run_in_thread
+from scrapy.utils.asyncio import is_asyncio_available, run_in_thread
 
 from focuscrawl.crawl.component import Component
 from focuscrawl.crawl.visit import Visit
@@ -68,7 +69,8 @@ class ReadingMiddleware(Component):
         crawl, entry = self.crawl, visit.entry
         content_type = next(reversed(_header_values(response, "Content-Type")), "")
         robots = _header_values(response, "X-Robots-Tag")
-        page = visit.page = await run_in_thread(crawl.parsers.parse, entry.url, response.body, content_type, robots)
+        parse = crawl.parsers.parse_async if is_asyncio_available() else partial(run_in_thread, crawl.parsers.parse)
+        page = visit.page = await parse(entry.url, response.body, content_type, robots)
         if entry.role is Role.SITEMAP:
             entry.role = Role.LINK
         if len(page.text) < LITTLE_TEXT and (refresh := _REFRESH.match("".join(_header_values(response, "Refresh")))):

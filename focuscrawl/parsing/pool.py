@@ -1,5 +1,6 @@
 """Parsing in child processes, so that a page that crashes, hangs or bloats a parser costs only itself."""
 
+import asyncio
 import os
 import socket
 import subprocess
@@ -7,6 +8,7 @@ import sys
 import threading
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -32,6 +34,7 @@ _ENVIRONMENT = {
 _START_SECONDS = 120
 _PATIENCE_SECONDS = 0.2  # about what starting another child takes
 _LARGE_BODY = 8 * 2**20  # after one, a child is replaced, to give its memory back
+_SEND_BUFFER = 2**20  # the system may grant less
 
 
 class ParserUnavailable(FocusError):
@@ -51,10 +54,24 @@ class ParserPool:
 
     def parse(self, url: str, body: bytes, content_type: str = "", robots_header: Sequence[str] = ()) -> Page:
         """`document.parse`. Also raises `Unreadable` when the page breaks the parser."""
-        return wire.unpack_page(self._ask("page", url, body, content_type, list(robots_header)))
+        return wire.unpack_page(self._ask(("page", url, body, content_type, list(robots_header))))
+
+    async def parse_async(self, url: str, body: bytes, content_type: str, robots_header: Sequence[str]) -> Page:
+        """`parse` for an asyncio loop. It spares a thread where a child is free and answers quickly."""
+        request = ("page", url, body, content_type, list(robots_header))
+        child = self._take_idle(sum(map(len, (url, body, content_type, *robots_header))))
+        if child:
+            try:
+                answered = await child.send_and_wait(request)
+            except BaseException:
+                self._discard(child)
+                raise
+            if answered:
+                return wire.unpack_page(self._ask(request, child))
+        return await asyncio.to_thread(lambda: wire.unpack_page(self._ask(request, child)))
 
     def read_sitemap(self, url: str, body: bytes) -> Sitemap:
-        return wire.unpack_sitemap(self._ask("sitemap", url, body))
+        return wire.unpack_sitemap(self._ask(("sitemap", url, body)))
 
     def close(self) -> None:
         """End the children and wait for them. Calls in progress raise `ParserUnavailable`."""
@@ -67,25 +84,24 @@ class ParserPool:
         for child in idle:
             self._discard(child)
 
-    def _ask(self, kind: str, url: str, body: bytes, *more: Any) -> Any:
-        request = (kind, url, body, *more)
+    def _ask(self, request: Any, sent_to: "_Child | None" = None) -> Any:
         try:
-            result, failure = self._exchange(request, len(body))
+            result, failure = self._exchange(request, sent_to)
         except _Crashed:
             # The child may have been killed from outside, so only a second crash is held against the page.
             try:
-                result, failure = self._exchange(request, len(body))
+                result, failure = self._exchange(request, None)
             except _Crashed as crash:
                 raise Unreadable(f"the parser crashed or ran out of memory (status {crash})") from None
         if failure:
             raise Unreadable(failure[0], Outcome(failure[1]))
         return result
 
-    def _exchange(self, request: Any, size: int) -> Any:
-        child = self._take()
+    def _exchange(self, request: Any, sent_to: "_Child | None") -> Any:
+        child, size = sent_to or self._take(), len(request[2])
         reusable = False
         try:
-            answer = child.ask(request)
+            answer = child.answer() if sent_to else child.ask(request)
             failure = answer[1]
             reusable = size < _LARGE_BODY and not (failure and failure[1] == Outcome.OVER_LIMIT)
             return answer
@@ -98,6 +114,11 @@ class ParserPool:
             ) from None
         finally:
             self._give_back(child, reusable)
+
+    def _take_idle(self, size: int) -> "_Child | None":
+        """A child that can be sent so much without blocking."""
+        with self._changed:
+            return self._idle.pop() if self._idle and size < self._idle[-1].room else None
 
     def _take(self) -> "_Child":
         with self._changed:
@@ -151,6 +172,9 @@ class _Child:
         self.is_ready = False
         self._limits = limits
         self._channel, theirs = socket.socketpair()
+        with suppress(OSError):
+            self._channel.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _SEND_BUFFER)
+        self.room = self._channel.getsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF) // 2  # Linux counts its overhead
         with theirs:
             theirs.setblocking(True)
             self._process = subprocess.Popen(
@@ -170,6 +194,27 @@ class _Child:
         self._channel.settimeout(max(self._limits.max_parse_seconds, 0.001))
         wire.send(self._channel, request)
         return wire.receive(self._channel, deadline)
+
+    async def send_and_wait(self, request: Any) -> bool:
+        """Whether the answer has begun to arrive after a moment. If not, `answer` finds out why."""
+        loop, woken = asyncio.get_running_loop(), asyncio.Event()
+        descriptor = self._channel.fileno()
+        loop.add_reader(descriptor, woken.set)
+        alarm = loop.call_later(min(_PATIENCE_SECONDS, self._limits.max_parse_seconds), woken.set)
+        try:
+            self._channel.settimeout(self._limits.max_parse_seconds)
+            wire.send(self._channel, request)
+            await woken.wait()
+            self._channel.setblocking(False)
+            return bool(self._channel.recv(1, socket.MSG_PEEK))
+        except OSError:
+            return False
+        finally:
+            alarm.cancel()
+            loop.remove_reader(descriptor)
+
+    def answer(self) -> Any:
+        return wire.receive(self._channel, time.monotonic() + self._limits.max_parse_seconds)
 
     def _greet(self) -> None:
         try:

@@ -1,3 +1,4 @@
+import asyncio
 import os
 import signal
 import subprocess
@@ -133,6 +134,36 @@ def test_a_hung_child_holds_up_neither_other_pages_nor_closing(egg, pool, tmp_pa
             os.waitpid(pid, os.WNOHANG)
     with pytest.raises(ParserUnavailable):
         pool.parse(URL, BODY)
+
+
+def test_an_event_loop_gets_the_same_answers_and_the_same_protection(egg, tmp_path):
+    async def outcome_of(body):
+        try:
+            return await pool.parse_async(URL, body, "text/html", [])
+        except Unreadable as refusal:
+            return refusal.ending.outcome
+
+    async def in_turn_and_at_once(bodies):
+        return [await outcome_of(body) for body in bodies], await asyncio.gather(*map(outcome_of, bodies))
+
+    large = BODY + b"<!--%s-->" % (b" " * 3_000_000)
+    bodies = [BODY, BODY, large, b"crash", BODY, b"hang " + bytes(tmp_path / "hung"), BODY, b"\x89PNG"]
+    page = parse(URL, BODY, "text/html")
+    expected = [page, page, page, Outcome.UNREADABLE, page, Outcome.OVER_LIMIT, page, Outcome.UNSUPPORTED]
+    with closing(ParserPool(Limits(max_parse_seconds=1.5))) as pool:
+        assert asyncio.run(in_turn_and_at_once(bodies)) == (expected, expected)
+
+
+def test_a_cancelled_wait_leaves_no_answer_for_the_next_page(pool):
+    async def cancel_one():
+        pool.parse(URL, BODY)
+        waiting = asyncio.create_task(pool.parse_async(URL, b"<p>first", "", []))
+        await asyncio.sleep(0)
+        waiting.cancel()
+        await asyncio.wait([waiting])
+        return await pool.parse_async(URL, b"<p>second", "", [])
+
+    assert asyncio.run(cancel_one()).text == "second"
 
 
 def test_memory_is_bounded():
