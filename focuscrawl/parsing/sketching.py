@@ -22,14 +22,17 @@ _DATE_WORDS = (
 )
 
 
-def _tokens(text: str) -> tuple[_Hashes, NDArray[np.bool_]]:
-    """A hash for each word, and which words are numbers. A character of three bytes or more starts a word."""
-    data = b" " + text.encode(errors="replace").translate(_FOLD) + b" " * 8
+def _tokens(text: bytes) -> tuple[_Hashes, NDArray[np.bool_], NDArray[np.intp]]:
+    """A hash for each word, which words are numbers, and where each starts, counting from 1.
+
+    A character of three bytes or more starts a word.
+    """
+    data = b" " + text.translate(_FOLD) + b" " * 8
     codes = np.frombuffer(data, np.uint8)
     blank, wide = codes == 32, codes >= 0xE0
     cuts = (blank[:-1] != blank[1:]) | wide[1:]
     cuts[3:] |= wide[:-4] & (codes[4:] < 0x80)
-    edges = np.flatnonzero(cuts) + 1
+    edges = cuts.nonzero()[0] + 1
     filled = ~blank[edges[:-1]]
     starts, ends = edges[:-1][filled], edges[1:][filled]
     # A word is known by its length and its first and last eight bytes.
@@ -37,7 +40,7 @@ def _tokens(text: str) -> tuple[_Hashes, NDArray[np.bool_]]:
     lengths = ends - starts
     mask = _FIRST_BYTES[np.minimum(lengths, 8)]
     heads, tails = eights[starts] & mask, eights[np.maximum(starts, ends - 8)] & mask
-    return _mixed(_mixed(heads) + tails + lengths.astype(np.uint64)), codes[starts] - np.uint8(48) < 10
+    return _mixed(_mixed(heads) + tails + lengths.astype(np.uint64)), codes[starts] - np.uint8(48) < 10, starts
 
 
 def _mixed(values: _Hashes) -> _Hashes:
@@ -45,13 +48,18 @@ def _mixed(values: _Hashes) -> _Hashes:
     return values ^ (values >> np.uint64(32))
 
 
-_DATE_HASHES = _tokens(_DATE_WORDS)[0]
+_DATE_HASHES = _tokens(_DATE_WORDS.encode())[0]
 _DATE_SLOTS = np.zeros(2**14, np.uint64)
 _DATE_SLOTS[_DATE_HASHES >> np.uint64(50)] = _DATE_HASHES
 
 
 def sketch_of(text: str, name: str) -> Sketch | None:
-    tokens, numeric = _tokens(text)
+    # One pass for both, as a pass over a few words costs nearly as much as one over a page.
+    head = name[:_MAX_NAME].encode(errors="replace") + b" "
+    tokens, numeric, starts = _tokens(head + text.encode(errors="replace"))
+    split = starts.searchsorted(len(head))
+    name_marks = _name_marks(tokens[:split], numeric[:split], tokens[split:])
+    tokens, numeric = tokens[split:], numeric[split:]
     numeric |= _DATE_SLOTS[(tokens >> np.uint64(50)).astype(np.intp)] == tokens
     words = tokens[~numeric]
     if len(words) < _MIN_WORDS:
@@ -62,22 +70,21 @@ def sketch_of(text: str, name: str) -> Sketch | None:
         [(_PERMUTATIONS * shingles[at : at + 50_000]).min(axis=1) for at in range(0, len(shingles), 50_000)]
     )
     # Each number goes with the token before it, so that the same figures in another order differ.
-    places = np.flatnonzero(numeric)
+    places = numeric.nonzero()[0]
     numbers = _mixed(_mixed(tokens[places]) + tokens[np.maximum(places - 1, 0)])
     return Sketch(
         FORMAT,
         len(shingles),
         blake2b(tokens.astype("<u8").tobytes(), digest_size=8).digest(),
-        *_name_marks(name, tokens),
+        *name_marks,
         min_hashes.astype("<u4").tobytes(),
         _tally(shingles, SHINGLE_BUCKETS),
         _tally(numbers, NUMBER_BUCKETS),
     )
 
 
-def _name_marks(name: str, text_tokens: _Hashes) -> tuple[int, bytes]:
+def _name_marks(tokens: _Hashes, numeric: NDArray[np.bool_], text_tokens: _Hashes) -> tuple[int, bytes]:
     """Words that the text lacks are left out: they name the site or the edition, not the page."""
-    tokens, numeric = _tokens(name[:_MAX_NAME])
     numbers = repr(sorted(set(tokens[numeric].tolist()))).encode()
     bits = 0
     for word in set(tokens.tolist()).intersection(text_tokens[:500].tolist()):

@@ -4,6 +4,7 @@ import marshal
 import socket
 import time
 from dataclasses import fields
+from itertools import repeat
 from typing import Any
 
 from focuscrawl.parsing.sitemaps import Sitemap
@@ -58,14 +59,17 @@ def unpack_sitemap(packed: Any) -> Sitemap:
 
 
 def _pack_links(links: list[Link]) -> list[bytes]:
-    rows = [(url, key, anchor, context, int(place), weak) for url, key, anchor, context, place, weak, _ in links]
-    return [marshal.dumps(rows[start : start + _SLICE]) for start in range(0, len(rows), _SLICE)]
+    """In columns, which need no Python code for each link."""
+    slices = []
+    for start in range(0, len(links), _SLICE):
+        urls, keys, anchors, contexts, places, weak, _ = zip(*links[start : start + _SLICE], strict=True)
+        slices.append(marshal.dumps((urls, keys, anchors, contexts, bytes(places), weak)))
+    return slices
 
 
 def _unpack_links(slices: list[bytes]) -> list[Link]:
-    new = tuple.__new__  # half the cost of `Link(...)`
-    return [
-        new(Link, (url, key, anchor, context, _PLACES[place], weak, None))
-        for rows in slices
-        for url, key, anchor, context, place, weak in marshal.loads(rows)
-    ]
+    links: list[Link] = []
+    for urls, keys, anchors, contexts, places, weak in map(marshal.loads, slices):
+        rows = zip(urls, keys, anchors, contexts, map(_PLACES.__getitem__, places), weak, repeat(None))
+        links += map(tuple.__new__, repeat(Link), rows)  # half the cost of `Link(...)`
+    return links

@@ -63,12 +63,13 @@ class Analyzer:
         """The terms in order, with spaces between them."""
         if sum(map(len, self._languages.values())) > MAX_CACHED_CHUNKS:
             self.forget()
-        return " ".join(map(self._known(language).__getitem__, text.encode(errors="replace").translate(_FOLDED).decode().split()))
+        chunks = text.encode(errors="replace").translate(_FOLDED).split()
+        return b" ".join(map(self._known(language).__getitem__, chunks)).decode()
 
     def spans(self, text: str, language: str) -> Iterator[tuple[int, int, str]]:
         """Each term with its start and end in the text."""
         known = self._known(language)
-        return ((word.start(), word.end(), known[word[0]]) for word in WORD.finditer(text))
+        return ((word.start(), word.end(), known[word[0].encode()].decode()) for word in WORD.finditer(text))
 
     def term(self, word: str, language: str) -> str:
         """The term of one word that `WORD` found."""
@@ -84,8 +85,11 @@ class Analyzer:
         return self._languages[language]
 
 
-class _Terms(dict[str, str]):
-    """The terms of chunks, which are the runs of text between spaces, in the pages of one language."""
+class _Terms(dict[bytes, bytes]):
+    """The terms of chunks, which are the runs of text between spaces, in the pages of one language.
+
+    Both are in UTF-8, which is quicker to split and takes less of the processor's cache.
+    """
 
     def __init__(self, language: str, new_words: list[str] | None) -> None:
         self._is_english = language == ENGLISH
@@ -93,14 +97,15 @@ class _Terms(dict[str, str]):
         self._stem = _stemmer(language)
         self._script_stems = [(first, last, _stemmer(code)) for first, last, code in _SCRIPT_LANGUAGES]
 
-    def __missing__(self, chunk: str) -> str:
-        if chunk.isascii() and chunk.isalnum():
-            terms = self.of_word(chunk.lower()[:MAX_WORD])
-        elif (words := (_ASCII_WORD if chunk.isascii() else WORD).findall(chunk)) == [chunk]:
-            terms = self.of_word(normal(chunk))
+    def __missing__(self, chunk: bytes) -> bytes:
+        text = chunk.decode()
+        if chunk.isalnum():  # and so ASCII
+            terms = self.of_word(text.lower()[:MAX_WORD]).encode()
+        elif (words := (_ASCII_WORD if chunk.isascii() else WORD).findall(text)) == [text]:
+            terms = self.of_word(normal(text)).encode()
         else:
-            terms = " ".join(map(self.__getitem__, words))
-        if len(chunk) <= MAX_CACHED_CHUNK:
+            terms = b" ".join([self[word.encode()] for word in words])
+        if len(text) <= MAX_CACHED_CHUNK:
             self[chunk] = chunk if chunk == terms else terms  # one string where one will do
         return terms
 

@@ -8,6 +8,7 @@ hold the database's write lock, so several processes can share the files.
 import os
 import time
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 from focuscrawl.folder import CrawlFolder
@@ -34,6 +35,7 @@ class Archive:
         self._directory = folder.warc_dir
         # With the id in their names, files copied in from another crawl are never taken for a torn tail.
         self._prefix = f"focuscrawl-{folder.id[:8]}"
+        self._path = lru_cache(maxsize=4)(self._path_of)  # making a path costs as much as writing a record
         self.was_written = False
         self._db.ensure(SCHEMA)
 
@@ -91,7 +93,7 @@ class Archive:
         row = self._db.execute("SELECT file, end_offset FROM archived ORDER BY id DESC LIMIT 1").fetchone()
         return (row[0], row[1]) if row else (0, 0)
 
-    def _path(self, number: int) -> Path:
+    def _path_of(self, number: int) -> Path:
         return self._directory / f"{self._prefix}-{number:05}.warc.gz"
 
 
