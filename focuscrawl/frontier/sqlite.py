@@ -190,6 +190,8 @@ class SqliteFrontier(Frontier):
         return reach if more else 0, [entry_from(row) for row in rows]
 
     def rescore(self, entries: Sequence[Entry]) -> None:
+        if not entries:
+            return
         latest = {entry.key: entry for entry in entries}
         with self._changes() as changes:
             known = changes.find(latest)

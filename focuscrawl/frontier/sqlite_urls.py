@@ -58,7 +58,8 @@ class Changes:
         rows = self._db.execute(
             f"SELECT u.key, u.id, host, priority, outcome, role {BY_KEYS}", (json.dumps(list(keys)),)
         )
-        return {row[0]: Stored._make(row[1:]) for row in rows}
+        new = tuple.__new__  # half the cost of `Stored._make`
+        return {row[0]: new(Stored, row[1:]) for row in rows}
 
     def insert(self, entries: Iterable[tuple[Entry, Ending | None]]) -> None:
         """New URLs: queued, or finished if they come with an ending."""
@@ -78,17 +79,17 @@ class Changes:
 
     def update(self, pairs: list[tuple[Stored, Entry]]) -> None:
         """New details for queued URLs."""
-        self._db.executemany(
-            f"UPDATE frontier_urls SET {_DETAILS} WHERE id = ?", [(*_details(new), old.id) for old, new in pairs]
-        )
-        self._move([(old, priority_of(new, old.id)) for old, new in pairs])
+        self._rewrite(_DETAILS, [(old, priority_of(new, old.id), _details(new)) for old, new in pairs])
 
     def rescore(self, pairs: list[tuple[Stored, Entry]]) -> None:
-        self._db.executemany(
-            "UPDATE frontier_urls SET score = ?, tier = ? WHERE id = ?",
-            [(new.score, int(new.tier), old.id) for old, new in pairs],
+        self._rewrite(
+            "score = ?, tier = ?",
+            [
+                (old, reranked(old.priority, new), (new.score, int(new.tier)))
+                for old, new in pairs
+                if old.priority is not None
+            ],
         )
-        self._move([(old, reranked(old.priority, new)) for old, new in pairs if old.priority is not None])
 
     def requeue(self, old: Stored, entry: Entry, note: str) -> None:
         """Queue a known URL exactly as given, whatever its state."""
@@ -129,15 +130,20 @@ class Changes:
             [(name, change) for name, change in self._counts.items() if change],
         )
 
-    def _move(self, moves: list[tuple[Stored, int]]) -> None:
-        # Setting an indexed column rewrites its index entry even when the value is the same.
-        rows = []
-        for old, priority in moves:
-            if priority != old.priority:
+    def _rewrite(self, assignments: str, changes: list[tuple[Stored, int, tuple[Any, ...]]]) -> None:
+        """Give queued URLs each a priority, and values for the assignments."""
+        stay, move = [], []
+        for old, priority, values in changes:
+            if priority == old.priority:  # setting an indexed column rewrites its index entry even then
+                stay.append((*values, old.id))
+                continue
+            move.append((*values, priority, old.id))
+            self._touched.add(old.host)
+            if old.priority is None or tier_of(priority) != tier_of(old.priority):
                 self._leave_state(old)
                 self._count_queued(old.host, tier_of(priority), 1)
-                rows.append((priority, old.id))
-        self._db.executemany("UPDATE frontier_urls SET priority = ? WHERE id = ?", rows)
+        self._db.executemany(f"UPDATE frontier_urls SET {assignments} WHERE id = ?", stay)
+        self._db.executemany(f"UPDATE frontier_urls SET {assignments}, priority = ? WHERE id = ?", move)
 
     def _leave_state(self, old: Stored) -> None:
         if old.priority is not None:
