@@ -12,6 +12,7 @@ from focuscrawl.errors import BadInput
 FORMAT_VERSION = 1
 BUSY_SECONDS = 30.0
 CACHE_KIB = 32 * 1024
+CHECKPOINT_PAGES = 4000  # of 4 KiB in the log; most are the same few, which a checkpoint copies only once
 
 
 class Database:
@@ -39,6 +40,7 @@ class Database:
         self.execute("PRAGMA journal_mode = WAL")
         self.execute("PRAGMA synchronous = NORMAL")
         self.execute(f"PRAGMA cache_size = -{CACHE_KIB}")
+        self.execute(f"PRAGMA wal_autocheckpoint = {CHECKPOINT_PAGES}")
         if version == 0:
             with self.transaction():
                 self.execute("CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT NOT NULL)")

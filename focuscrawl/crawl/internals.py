@@ -1,8 +1,11 @@
 """Everything private to Scrapy that we touch. Tests hold each of these."""
 
+from functools import lru_cache
+from urllib.request import proxy_bypass
+
 from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.downloadermiddlewares import cookies
+from scrapy.downloadermiddlewares import cookies, httpproxy
 
 from focuscrawl.parsing.urls import suffix_list
 
@@ -28,3 +31,8 @@ def is_closing(crawler: Crawler) -> bool:
 def keep_cookies_offline() -> None:
     """Scrapy would download the public suffix list, blocking, when it sees the first cookie."""
     cookies._split_domain = suffix_list()
+
+
+def remember_proxy_exceptions() -> None:
+    """Scrapy reads the proxies once, but goes through the whole environment for `no_proxy` on every request."""
+    httpproxy.proxy_bypass = lru_cache(maxsize=1000)(proxy_bypass)  # type: ignore[attr-defined]

@@ -17,6 +17,11 @@ from focuscrawl.store.schedule import Intervals
 
 # Politeness is the scheduler's job, so what it sends out shares one download slot that never waits.
 DOWNLOAD_SLOT = "focuscrawl"
+# Scrapy would import these, and a server library for each, only to find them switched off.
+_SLOW_TO_IMPORT = {
+    "TELNETCONSOLE_ENABLED": "scrapy.extensions.telnet.TelnetConsole",
+    "REMOTE_CONTROL_ENABLED": "scrapy.extensions.remote_control.RemoteControl",
+}
 
 
 def setting(settings: BaseSettings, name: str) -> Any:
@@ -35,6 +40,9 @@ def complete_settings(settings: BaseSettings) -> None:
         settings.set("USER_AGENT", f"focuscrawl/{__version__} ({about})", "addon")
     elif contact:
         settings.set("USER_AGENT", f"{settings['USER_AGENT']} ({contact})", priority)
+    for switch, extension in _SLOW_TO_IMPORT.items():
+        if not settings.getbool(switch):
+            settings["EXTENSIONS"].setdefault(extension, None)
     slots = settings.getdict("DOWNLOAD_SLOTS") | {DOWNLOAD_SLOT: {"concurrency": 2**20, "delay": 0}}
     settings.delete("DOWNLOAD_SLOTS", 100)
     settings.set("DOWNLOAD_SLOTS", slots, "addon")

@@ -46,9 +46,10 @@ class ScoringMiddleware(Component):
         visit.ending = self._unfit(visit, page)
         if visit.ending:
             return
-        relevance = visit.relevance = crawl.navigator.judge(entry, page)
-        if crawl.guided and not page.nofollow and entry.role is not Role.COUNTEREXAMPLE:
-            self._follow(visit, page, relevance)
+        with crawl.fewer_commits():
+            relevance = visit.relevance = crawl.navigator.judge(entry, page)
+            if crawl.guided and not page.nofollow and entry.role is not Role.COUNTEREXAMPLE:
+                self._follow(visit, page, relevance)
         if page.noindex:
             visit.ending = Ending(Outcome.NOINDEX, "the page asks not to be indexed")
         elif page.empty_shell:

@@ -5,7 +5,7 @@ import logging
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from functools import partial
 from typing import Any, Self, cast
 
@@ -22,7 +22,7 @@ from focuscrawl.crawl.collector import Collector
 from focuscrawl.crawl.feeds import check_feeds
 from focuscrawl.crawl.hosts import Hosts
 from focuscrawl.crawl.intake import Intake
-from focuscrawl.crawl.internals import keep_cookies_offline, wake_engine
+from focuscrawl.crawl.internals import keep_cookies_offline, remember_proxy_exceptions, wake_engine
 from focuscrawl.crawl.named_hosts import NamedHosts
 from focuscrawl.crawl.navigator import Navigator
 from focuscrawl.crawl.options import Options, setting
@@ -163,6 +163,7 @@ class Crawl:
     def start(self) -> None:
         options = self.options
         keep_cookies_offline()
+        remember_proxy_exceptions()
         self.frontier.policy = self.navigator.policy(
             Policy(
                 host_concurrency=options.host_concurrency,
@@ -206,6 +207,11 @@ class Crawl:
             self.stopping = True
             self.run.reason = reason
             wake_engine(self._crawler)
+
+    def fewer_commits(self) -> AbstractContextManager[None]:
+        """One transaction, unless Redis or a plug-in could keep other processes waiting for the write lock."""
+        may_be_slow = self.frontier.shared or self.options.classifier or self.options.scorer
+        return nullcontext() if may_be_slow else self.folder.db.transaction()
 
     @contextmanager
     def guarded(self, *, bugs_too: bool = False) -> Iterator[None]:

@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import gc
 import logging
 import sqlite3
 import sys
@@ -18,6 +19,7 @@ from focuscrawl.errors import FocusError
 from focuscrawl.terminal import printable
 
 _LOG_SETTINGS = ("LOG_LEVEL", "LOG_FILE", "LOG_ENABLED")
+_NEW_OBJECTS = 20_000  # between two searches for cycles; at Python's 700 there would be several for each page
 
 
 class Command(crawl.Command):
@@ -49,6 +51,8 @@ class Command(crawl.Command):
     def _crawl(self, arguments: dict[str, str]) -> None:
         process = self.crawler_process
         assert process
+        gc.freeze()  # modules last as long as the process
+        gc.set_threshold(_NEW_OBJECTS)
         crawler = self._create_crawler("topic")
         errors: list[BaseException] = []
         with Progress(crawler, live=self._plain):
