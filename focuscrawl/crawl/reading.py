@@ -1,7 +1,6 @@
 """Parses each response once, in another process, before any spider sees it."""
 
 import re
-from functools import partial
 
 from scrapy import Request
 from scrapy.http import Response
@@ -69,8 +68,11 @@ class ReadingMiddleware(Component):
         crawl, entry = self.crawl, visit.entry
         content_type = next(reversed(_header_values(response, "Content-Type")), "")
         robots = _header_values(response, "X-Robots-Tag")
-        parse = crawl.parsers.parse_async if is_asyncio_available() else partial(run_in_thread, crawl.parsers.parse)
-        page = visit.page = await parse(entry.url, response.body, content_type, robots)
+        if is_asyncio_available():
+            page = await crawl.parsers.parse_async(entry.url, response.body, content_type, robots)
+        else:
+            page = await run_in_thread(crawl.parsers.parse, entry.url, response.body, content_type, robots)
+        visit.page = page
         if entry.role is Role.SITEMAP:
             entry.role = Role.LINK
         if len(page.text) < LITTLE_TEXT and (refresh := _REFRESH.match("".join(_header_values(response, "Refresh")))):

@@ -87,8 +87,9 @@ class TextIndex:
 
     def _write(self, pages: list[tuple[int, Document, Sequence[str]]]) -> None:
         """Each step for all pages in turn, which keeps what it needs in the processor's cache."""
-        rows = [(row_id, *field_terms(self._analyzer, document, notes)) for row_id, document, notes in pages]
-        checksums = [(_checksum(terms), row_id) for row_id, *terms in rows]
+        found = [(row_id, field_terms(self._analyzer, document, notes)) for row_id, document, notes in pages]
+        checksums = [(_checksum(terms), row_id) for row_id, terms in found]
+        rows = [(row_id, *terms) for row_id, terms in found]
         self._db.executemany("UPDATE searchable SET checksum = ? WHERE id = ?", checksums)
         self._db.executemany(f"INSERT INTO search_terms (rowid, {_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?)", rows)
         if self._new_words:
