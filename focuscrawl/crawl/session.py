@@ -236,10 +236,11 @@ class Crawl:
         if self._ticker.running:
             self._ticker.stop()
         with self.guarded():
+            self.store.index_backlog()
+        with self.guarded():
             self.run.reason = self.run.reason or self._reason_for(reason)
             if self.refresh:
                 self.refresh.close(self.run.reason, self._crawler.stats)
-            self.store.index_backlog()
             self.navigator.save()
             self.helm.note_hubs()
             self.history.end_run(self.run.reason, str(self.failure or ""))
