@@ -13,6 +13,7 @@ from scrapy import Request
 from scrapy.statscollectors import StatsCollector
 
 from focuscrawl.crawl.refresh_frontier import RefreshFrontier
+from focuscrawl.crawl.refresh_notices import is_passing_notice
 from focuscrawl.crawl.refresh_order import Job, Rank
 from focuscrawl.crawl.run import Refreshed
 from focuscrawl.crawl.versions import digest_of, header_of, is_read_sitemap, note_first_visit, version_of
@@ -31,6 +32,7 @@ logger = logging.getLogger(__name__)
 BEST_HUBS = 100
 MAX_SITEMAPS = 1_000_000
 LEAST_WORTH = 0.05  # of a page without relevance, so that its urgency still orders it
+MOST_TEXT = 0.8  # of the stored text's length
 
 _NOT_MODIFIED = 304
 _TEMPORARY_REDIRECTS = {302, 303, 307}
@@ -176,10 +178,13 @@ class Refresh:
             return False
         if page.empty_shell or not (page.text or page.title):
             return True
+        lost_text = len(page.text) < MOST_TEXT * len(stored.page.text)
+        if is_passing_notice(page) and not is_passing_notice(stored.page):
+            return lost_text or page.title != stored.page.title
         # Without a length to check, only the content shows that a connection broke. The third time it is believed.
         unclosed = page.content_type == "text/html" and visit.raw and b"</html" not in visit.raw.body[-4096:].lower()
         shortened = len(page.text) < len(stored.page.text) and stored.page.text.startswith(page.text[:-20])
-        half_rendered = visit.remark
+        half_rendered = visit.remark and lost_text  # many pages ask in vain for something every time, such as a tracker
         return bool((half_rendered or (unclosed and shortened)) and self._schedule.failures(key) < 2)
 
     def _is_later(self, twin_url: str, entry: Entry) -> bool:

@@ -132,6 +132,8 @@ def test_what_has_gone_is_removed_and_a_passing_error_removes_nothing(runner, we
         "blank": Reply(""),
         "garbled": Reply(b"%PDF-1.4 and no more", type="application/pdf"),
         "closed": redirect("/maintenance", 302),
+        "repairs": html("Down for maintenance", "Please try again in a few minutes."),
+        "challenge": html("Just a moment...", "Checking your browser before accessing clay.test."),
     }
     passing["429"] = in_turn(passing["429"], Reply(status=500))
     names = [*gone, *passing, "cookie"]
@@ -156,7 +158,7 @@ def test_what_has_gone_is_removed_and_a_passing_error_removes_nothing(runner, we
     said = runner.crawl(QUICK, refresh="all")
 
     assert "2 unchanged, 0 changed, 3 new, 9 removed" in said
-    assert "9 pages gave no sound answer" in said
+    assert "11 pages gave no sound answer" in said
     survivors = {HOME, *map(at, [*passing, "cookie", "copy", "new-home", "lodging"])}
     assert kept(runner) == survivors
     assert {runner.outcome(url) for url in survivors} == {"kept"}
@@ -168,7 +170,7 @@ def test_what_has_gone_is_removed_and_a_passing_error_removes_nothing(runner, we
     assert json.loads(ask("status", "--json"))["kept"] == len(survivors)
 
     web.pages, web.hits = before, []
-    assert "9 unchanged, 0 changed, 0 new, 0 removed" in refresh(runner)
+    assert "11 unchanged, 0 changed, 0 new, 0 removed" in refresh(runner)
     assert set(pages_asked(web)) == set(map(at, passing))
 
 

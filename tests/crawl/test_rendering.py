@@ -180,7 +180,8 @@ def test_a_login_serves_only_the_pages_of_its_own_site(web, runner, browser):
 
 def test_a_refresh_renders_again_although_the_shell_is_unchanged(web, runner, browser):
     build_app(web)
-    page = Reply(shell(f"fetch('/api/').then(reply => reply.json()).then(html => {SHADOW} = html)"), headers=ETAG)
+    code = f"fetch('/missing'); fetch('/api/').then(reply => reply.json()).then(html => {SHADOW} = html)"
+    page = Reply(shell(code), headers=ETAG)
     web.pages[f"{APP}/"] = lambda hit: Reply(status=304) if hit.headers["If-None-Match"] else page
     runner.crawl(seeds=f"{APP}/")
     web.pages[f"{APP}/api/"].body = article("news")
