@@ -25,7 +25,7 @@ def run(args: argparse.Namespace) -> None:
         raise BadInput(f"--since must be {MOMENT_FORMS}, not {args.since!r}.")
     with open_folder(args) as folder:
         documents = PageStore(folder).kept(since)
-        if args.out:
+        if args.out and args.out != "-":
             with _create(Path(args.out).expanduser(), folder.db.path) as file:
                 count = write_export(documents, folder.topic_name, args.format, file)
         else:

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Sequence
 
 from focuscrawl.cli.common import add_json_flag, open_folder, print_json, url_argument
+from focuscrawl.cli.elastic_changes import send_changes
 from focuscrawl.config.resolve import remembered_plan
 from focuscrawl.config.values import count
 from focuscrawl.crawl.stored_crawl import StoredCrawl
@@ -80,6 +81,7 @@ def _record(crawl: StoredCrawl, verdicts: Sequence[Verdict]) -> list[Verdict]:
 def _apply(crawl: StoredCrawl, verdicts: Sequence[Verdict], *, as_json: bool) -> None:
     store, before = crawl.store, crawl.store.count_kept()
     applied = crawl.settle()
+    send_changes(crawl.folder)
     labels = [{"url": url, "label": relevant, "stored": bool(store.history(key_of(url)))} for url, relevant in verdicts]
     if as_json:
         print_json({"labels": labels, "applied": applied, "kept_before": before, "kept": store.count_kept()})

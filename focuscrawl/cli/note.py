@@ -4,6 +4,7 @@ import argparse
 import sys
 
 from focuscrawl.cli.common import add_json_flag, open_folder, print_json
+from focuscrawl.cli.elastic_changes import send_changes
 from focuscrawl.errors import BadInput
 from focuscrawl.parsing.urls import absolute, key_of
 from focuscrawl.store.pages import PageStore
@@ -29,6 +30,8 @@ def run(args: argparse.Namespace) -> None:
                 store.remove_note(key, args.remove)
             if args.text:
                 store.add_note(key, " ".join(args.text))
+        if args.text or args.remove is not None:
+            send_changes(folder)
         notes = store.notes(key)
         if notes and not store.is_kept(key):
             print("The page was rejected, so no search finds it. Its notes count once it is kept.", file=sys.stderr)

@@ -1,6 +1,7 @@
 """`focuscrawl report`: the collection summed up in one HTML file."""
 
 import argparse
+import sys
 from pathlib import Path
 
 from focuscrawl.cli.common import add_json_flag, open_folder, print_json
@@ -11,7 +12,9 @@ from focuscrawl.terminal import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--out", "-o", metavar="FILE", help="default: report.html in the crawl's folder")
+    parser.add_argument(
+        "--out", "-o", metavar="FILE", help="- for standard output; default: report.html in the crawl's folder"
+    )
     parser.add_argument(
         "--since", metavar="WHEN", help=f"list what is new or changed since {MOMENT_FORMS}; default: the last run"
     )
@@ -28,6 +31,9 @@ def run(args: argparse.Namespace) -> None:
             raise BadInput(f"--out {path} is the crawl's own database.")
         summary = summarise(folder, since)
         html = report_html(folder, summary)
+    if args.out == "-":
+        sys.stdout.buffer.write(html.encode())
+        return
     try:
         path.write_text(html, encoding="utf-8")
     except OSError as error:

@@ -200,3 +200,19 @@ def test_a_server_that_is_down_fails_without_showing_the_password(folder, run, c
     message = run(*command, "--elasticsearch-url", f"http://me:s3cret@127.0.0.1:{free_port()}", code=1)
     assert "cannot be reached" in message
     assert "s3cret" not in message
+
+
+def test_a_dash_is_standard_output(folder, run, tmp_path):
+    assert url_of("heron") in run("export", "--format", "urls", "--out", "-").split()
+    assert not (tmp_path / "-").exists()
+
+
+def test_a_note_reaches_elasticsearch_with_no_crawl_running(run, tmp_path, monkeypatch, opensearch_url, unique_topic):
+    monkeypatch.chdir(tmp_path)
+    with new_folder(tmp_path / "crawls" / unique_topic, unique_topic) as stopped:
+        PageStore(stopped).save(document("heron", "The grey heron."))
+    monkeypatch.setenv("FOCUS_ELASTICSEARCH_URL", f"http://127.0.0.1:{free_port()}")
+    assert "favourite" in run("note", url_of("heron"), "favourite")
+    monkeypatch.setenv("FOCUS_ELASTICSEARCH_URL", opensearch_url)
+    run("note", url_of("heron"), "xylophone")
+    assert found(run, "favourite xylophone", "--elasticsearch") == ["heron"]
