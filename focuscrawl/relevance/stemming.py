@@ -3,7 +3,7 @@
 import importlib
 import sys
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from types import ModuleType
 
 SNOWBALL_NAMES = {
@@ -23,6 +23,8 @@ SNOWBALL_NAMES = {
     "ru": "russian",
     "sv": "swedish",
 }
+# Every suffix that the English stemmer changes ends in one of these.
+_ENGLISH_ENDINGS = ("s", "e", "y", "i", "l", "ed", "ing", "ion", "ism", "er", "ator", "ant", "ent", "ic")
 # nltk imports these if it can, for parts that we do not use. They take over a second.
 _OPTIONAL_FOR_NLTK = ("scipy.stats", "sklearn", "sklearn.feature_extraction", "sklearn.preprocessing")
 
@@ -32,7 +34,13 @@ def stemmer_for(language: str) -> Callable[[str], str]:
     if language not in SNOWBALL_NAMES:
         return str
     stem: Callable[[str], str] = _snowball().SnowballStemmer(SNOWBALL_NAMES[language]).stem
-    return stem
+    return partial(_stem_english, stem) if language == "en" else stem
+
+
+def _stem_english(stem: Callable[[str], str], word: str) -> str:
+    """Many new words are names, and nltk is slow to find that no rule applies."""
+    is_plain = word.isalnum() and word.islower()
+    return word if is_plain and not word.endswith(_ENGLISH_ENDINGS) else stem(word)
 
 
 @cache
