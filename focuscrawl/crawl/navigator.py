@@ -19,6 +19,7 @@ from focuscrawl.relevance.arrays import Array, one_thread
 from focuscrawl.relevance.evidence import NO_PAGE, Candidates, Source, gather, page_buckets
 from focuscrawl.relevance.judge import Judge
 from focuscrawl.relevance.link_model import PARTS, LinkModel
+from focuscrawl.relevance.margin import SvmLibrary
 from focuscrawl.relevance.model_file import Model, load_models, save_models
 from focuscrawl.relevance.sample import UNLABELLED
 from focuscrawl.relevance.scoreboard import Scoreboard
@@ -59,7 +60,10 @@ class Navigator:
         self.link_weights = dict.fromkeys(PARTS, 1.0)
         self._folder, self._store, self._without = folder, store, without
         self._board, self._graph, self._upkeep = Scoreboard(), LinkGraph(folder.db), Upkeep()
-        self._hubs, self._classroom = Hubs(self._graph, self._board), Classroom(frontier)
+        svm = SvmLibrary()
+        if plan.counterexample_urls:  # they are fetched first
+            svm.load()
+        self._hubs, self._classroom = Hubs(self._graph, self._board), Classroom(frontier, svm)
         self._language = ""  # of the latest page, and so of the links that follow it
         self._recent_sites: deque[str] = deque(maxlen=_RECENT_FETCHES)
         self._steps: deque[Callable[[], None]] = deque()  # of a refit under way
@@ -72,7 +76,7 @@ class Navigator:
             self._scorer = scorer(plan.topic) if scorer else self._strategy(plan.strategy)
             self._queue = LinkQueue(frontier, rules, self._scorer, self._board, tunnels="tunnelling" not in without)
             self._review = Review(folder.db, store, frontier, self._graph, self._judge, self._board)
-            self._verdicts = Verdicts(store, self._judge, self._classroom)
+            self._verdicts = Verdicts(store, self._judge, self._classroom, svm)
             load_models(folder.models_dir, self._models())
             if self._verdicts.recall_examples(plan):
                 self._classifier.refit()
@@ -190,7 +194,7 @@ class Navigator:
         lessons = self._classroom.exchange()
         for row, evidence in lessons:
             self._learn(Entry(int(row["key"][0]), "", evidence=evidence), row, row["terms"][0])
-        return bool(lessons)
+        return bool(lessons) or self._classroom.holds_lessons
 
     def _refit_steps(self) -> list[Callable[[], None]]:
         steps = [self._refit_pages]

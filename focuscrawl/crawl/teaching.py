@@ -13,6 +13,7 @@ from focuscrawl.relevance import lessons
 from focuscrawl.relevance.arrays import Array, State
 from focuscrawl.relevance.judge import Judge
 from focuscrawl.relevance.lessons import Lesson
+from focuscrawl.relevance.margin import SvmLibrary
 from focuscrawl.relevance.sample import UNLABELLED
 from focuscrawl.store.pages import PageStore
 
@@ -25,10 +26,16 @@ _POLL_SECONDS = 0.1
 class Classroom:
     """Lessons to and from the other workers. They wait here, so that judging a page never needs the frontier."""
 
-    def __init__(self, frontier: Frontier) -> None:
+    def __init__(self, frontier: Frontier, svm: SvmLibrary) -> None:
         self._frontier = frontier
+        self._svm = svm
+        self._heard: list[Lesson] = []  # held back while the SVM loads
         self._unsent: deque[tuple[bytes, bool]] = deque(maxlen=_MAX_UNSENT)
         self._next_poll = 0.0
+
+    @property
+    def holds_lessons(self) -> bool:
+        return bool(self._heard)
 
     def tell(self, page: Array, evidence: bytes = b"") -> None:
         if self._frontier.shared:
@@ -39,6 +46,13 @@ class Classroom:
             lesson, pinned = self._unsent[0]
             self._frontier.publish(lesson, pinned=bool(pinned))
             self._unsent.popleft()
+        self._heard = self._heard or self._poll()
+        if any(lesson.page["label"][0] == 0 for lesson in self._heard) and self._svm.is_loading():
+            return []
+        heard, self._heard = self._heard, []
+        return heard
+
+    def _poll(self) -> list[Lesson]:
         if not self._frontier.shared or time.monotonic() < self._next_poll:
             return []
         heard = self._frontier.lessons(_LESSONS_AT_ONCE)
@@ -50,10 +64,11 @@ class Classroom:
 class Verdicts:
     """People's labels, which other processes also write, and the example URLs that an earlier run fetched."""
 
-    def __init__(self, store: PageStore, judge: Judge, classroom: Classroom) -> None:
+    def __init__(self, store: PageStore, judge: Judge, classroom: Classroom, svm: SvmLibrary) -> None:
         self._store = store
         self._judge = judge
         self._classroom = classroom
+        self._svm = svm
         self._serial = 0
 
     def recall_examples(self, plan: Plan) -> bool:
@@ -65,8 +80,10 @@ class Verdicts:
         return self._teach([(key, verdict) for key, verdict in named.items() if key not in taught][: taught.room])
 
     def read_labels(self) -> bool:
-        """Learn a few new labels. True if there were any."""
+        """Learn a few new labels. True if there were any, even if they have to wait for the SVM."""
         labels = self._store.labels.since(self._serial)[:_LABELS_AT_ONCE]
+        if any(label.relevant is False for label in labels) and self._svm.is_loading():
+            return True
         if labels:
             self._teach((label.key, label.relevant) for label in labels)
             self._serial = labels[-1].serial

@@ -1,6 +1,8 @@
 """A linear SVM between the pages that a person called relevant and those called not."""
 
+import threading
 import warnings
+from importlib import import_module
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +16,7 @@ _LOGITS_PER_MARGIN = 4.5
 # Pages of the rarer kind at which the margin is half trusted to speak for a page, and at which it takes half the say.
 _HALF_TRUST = 8
 _HALF_SAY = 40
+_WAIT_SECONDS = 0.02
 
 
 class Margin(NamedTuple):
@@ -32,6 +35,24 @@ class Margin(NamedTuple):
         margins *= np.where(margins > 0, self.rarer / (self.rarer + _HALF_TRUST), 1)
         corrected: Array = _HALF_SAY / (self.rarer + _HALF_SAY) * logits + _LOGITS_PER_MARGIN * margins
         return corrected
+
+
+class SvmLibrary:
+    """Importing what `fit_margin` needs takes a second, for which a running crawl must not stand still."""
+
+    def __init__(self) -> None:
+        self._importer = threading.Thread(target=self.load)
+
+    @staticmethod
+    def load() -> None:
+        import_module("sklearn.svm")
+
+    def is_loading(self) -> bool:
+        """The first call starts the import, and each waits a moment for it."""
+        if self._importer.ident is None:
+            self._importer.start()
+        self._importer.join(_WAIT_SECONDS)
+        return self._importer.is_alive()
 
 
 def fit_margin(rows: Array) -> Margin | None:

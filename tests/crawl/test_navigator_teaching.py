@@ -1,5 +1,6 @@
 """What the navigator learns from people, from earlier runs and from other workers."""
 
+import threading
 from dataclasses import replace
 
 import numpy as np
@@ -9,6 +10,7 @@ import redis
 from focuscrawl.errors import BadInput
 from focuscrawl.frontier.redis import RedisFrontier
 from focuscrawl.records import Outcome, Role, Tier
+from focuscrawl.relevance.margin import SvmLibrary
 from focuscrawl.relevance.model_file import FILE_NAME
 from tests.relevance.pages import key, link, page, url
 
@@ -47,6 +49,19 @@ def test_labels_retrain_judge_stored_pages_again_and_reorder_the_queue(open_craw
     assert crawl.frontier.record(key("football5")).ending.outcome is Outcome.KEPT
     assert crawl.entry("b").score > crawl.entry("a").score
     assert crawl.entry("beyond").tier is Tier.NORMAL
+
+
+def test_a_negative_label_waits_for_its_library_without_blocking(open_crawl, monkeypatch):
+    loaded = threading.Event()
+    monkeypatch.setattr(SvmLibrary, "load", lambda self: loaded.wait(30))
+    crawl = open_crawl()
+    fetch_some(crawl, "pottery")
+    label(crawl, "pottery0", False)
+    assert all(crawl.navigator.maintain() for _ in range(20))
+    assert crawl.store.is_kept(key("pottery0"))
+    loaded.set()
+    crawl.settle()
+    assert not crawl.store.is_kept(key("pottery0"))
 
 
 def test_a_withdrawn_label_is_unlearnt_and_an_example_stays(open_crawl):
