@@ -5,23 +5,15 @@ import sys
 from focuscrawl.environment import from_environment
 from focuscrawl.errors import FocusError
 from focuscrawl.folder import CrawlFolder
-from focuscrawl.store.elastic_client import ElasticClient
 from focuscrawl.store.elastic_config import ElasticConfig
-from focuscrawl.store.elastic_sender import Sender
+from focuscrawl.store.elastic_sender import catch_up
 from focuscrawl.terminal import printable
 
 
 def send_changes(folder: CrawlFolder) -> None:
     """The change is stored already, so a server that is away is no failure."""
     try:
-        config = ElasticConfig.from_settings(from_environment)
-        if not config or folder.is_running():
-            return
-        sender = Sender(folder)
-        with ElasticClient(config, folder.topic_name) as client:
-            sender.begin(client)
-            while sender.send_batch(client):
-                pass
-            client.refresh()
+        if config := ElasticConfig.from_settings(from_environment):
+            catch_up(folder, config)
     except FocusError as error:
         print(printable(f"{error} The next run or `reindex` sends the change."), file=sys.stderr)

@@ -39,7 +39,7 @@ def _lines(standing: Standing, run: Run) -> Iterator[str]:
         yield f"  {relevance:.2f}  {title[:70]}  {url}"
     folder = "" if find_crawls() == [standing.path] else f" --crawl-dir {shlex.quote(str(standing.path))}"
     yield ""
-    yield f"Search them: focuscrawl search {shlex.quote(standing.topic.replace('-', ' '))}{folder}"
+    yield f"Search them: focuscrawl search {shlex.quote(standing.key_phrase)}{folder}"
 
 
 def _refresh_lines(standing: Standing, run: Run, tally: Refreshed) -> Iterator[str]:

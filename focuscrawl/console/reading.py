@@ -16,6 +16,7 @@ from focuscrawl.parsing.typed_urls import typed_url
 from focuscrawl.parsing.urls import key_of
 from focuscrawl.records import Document
 from focuscrawl.store.elastic_config import ElasticConfig
+from focuscrawl.store.elastic_sender import catch_up
 from focuscrawl.store.indexes import open_index
 from focuscrawl.store.query import Query, parse_query
 from focuscrawl.store.search import Results
@@ -172,9 +173,12 @@ def _find(query: Query) -> Found:
         with open_index(crawl().folder, config) as index:
             return search_index(index, query, limit, (page - 1) * limit)
 
-    if console().elastic is None or request.args.get("index") == "folder":
+    elastic = console().elastic
+    if elastic is None or request.args.get("index") == "folder":
         return Found(run(None), page, limit)
     try:
-        return Found(run(console().elastic), page, limit)
+        if crawl().store.outbox.pending():  # notes and labels given since the last run
+            catch_up(crawl().folder, elastic)
+        return Found(run(elastic), page, limit)
     except FocusError as failure:
         return Found(run(None), page, limit, str(failure))

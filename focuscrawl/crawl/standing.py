@@ -37,6 +37,7 @@ class Standing:
     sites: list[SiteCounts]
     resting: list[RestingHost]
     best: list[tuple[float, str, str]]  # relevance, title, URL
+    key_phrase: str  # of the best page: a search that is sure to find something
 
     @property
     def fetched(self) -> int:
@@ -68,6 +69,7 @@ def downloaded(counts: Counts) -> int:
 
 
 def standing_of(folder: CrawlFolder, frontier: Frontier, store: PageStore) -> Standing:
+    best = store.best(BEST_SHOWN)
     return Standing(
         topic=folder.topic_name,
         path=folder.path,
@@ -77,7 +79,8 @@ def standing_of(folder: CrawlFolder, frontier: Frontier, store: PageStore) -> St
         stored=store.count_kept(),
         sites=frontier.sites(SHOWN),
         resting=frontier.resting_hosts(SHOWN),
-        best=[(best.relevance, best.page.title, best.page.url) for best in store.best(BEST_SHOWN)],
+        best=[(one.relevance, one.page.title, one.page.url) for one in best],
+        key_phrase=next((phrase for one in best for phrase in one.keywords), folder.topic_name),
     )
 
 

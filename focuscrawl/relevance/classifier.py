@@ -24,6 +24,7 @@ _HALF_KEYWORDS = 8  # the longer the list, the more it says that a page has none
 _LOWEST_BAR = -1.0
 _BETTER = 0.8  # the quantile that stands for the better pages of a crawl
 _ENOUGH_EXAMPLES = 4  # with fewer, the topic's words keep part of the say
+_STAND_INS = 4
 _OWN_KEYS = 2**20  # the topic's own texts have keys below this, where no URL's hash will fall
 
 
@@ -93,6 +94,7 @@ class PageClassifier:
         self._own_words = self.row(0, reader.digest(own_words))
         self._own_words["label"] = 1
         self.margin: Margin | None = None
+        self._stand_in_keys: set[int] = set()
         self._vectors = reader.vectors
         self.has_news = True  # whether it was taught something since the last refit
         for key, page in enumerate((*topic.examples, *topic.counterexamples), 1):
@@ -133,6 +135,10 @@ class PageClassifier:
 
     def anchored(self, rows: Array) -> Array:
         """The log-odds of relevance by what the user gave."""
+        logits = self._by_likeness(rows)
+        return self.margin.correct(logits, rows) if self.margin else logits
+
+    def _by_likeness(self, rows: Array) -> Array:
         english, say = self.by_meaning(rows), self.examples.say
         logits = self._keyword_say * np.interp(rows["match"], *weights.FROM_KEYWORDS)
         if say < 1:
@@ -141,7 +147,7 @@ class PageClassifier:
         if say > 0:
             signals = self.examples.signals(rows)
             logits += say * np.where(english, *(weigh(signals, table) for table in weights.FROM_EXAMPLES))
-        return self.margin.correct(logits, rows) if self.margin else logits
+        return np.asarray(logits)
 
     def widened_signals(self, rows: Array, anchored: Array) -> Signals:
         """All are 0 until the crawl has pages to be sure of."""
@@ -162,7 +168,7 @@ class PageClassifier:
             self.examples = Examples(taught[taught["label"] == 1], self.query)
             self.aim = unit(self.query.vector + self.examples.say * unit(self.examples.mean.vector))
             self.aim_by_token = self._vectors.table @ self.aim.astype(np.float32)
-            self.margin = fit_margin(np.concatenate([self._own_words, taught]))
+        self._refit_margin(taught, seen, news)
         self.given_terms = unit(unit(self.examples.mean.terms) + unit(self.query.shares))  # grows with each language
         logits = self.anchored(seen) if self._guarded else logit(seen["relevance"])
         sure = sharpen(logits, bar_of(logits))
@@ -175,6 +181,19 @@ class PageClassifier:
         self._shift = (1 - self.examples.say) * self._trust * np.interp(better, *weights.FROM_BREADTH)
         if news and self._rejudges:
             seen["relevance"] = self.relevance(seen)
+
+    def _refit_margin(self, taught: Array, seen: Array, news: bool) -> None:
+        lack = 1 - self.examples.say
+        stand_ins = seen[:0]
+        if lack and len(refused := taught[taught["label"] == 0]):
+            accepted = seen[self._by_likeness(seen) > 0]
+            likeness = term_dot(accepted, term_sum(refused, np.ones(len(refused))))
+            # Those least like the refused pages, and never most of them: the label may be meant for a whole group.
+            stand_ins = accepted[np.argsort(likeness)[: min(round(lack * _STAND_INS), (len(accepted) + 1) // 2)]]
+        keys = set(stand_ins["key"].tolist())
+        if news or keys != self._stand_in_keys:
+            self._stand_in_keys = keys
+            self.margin = fit_margin(np.concatenate([self._own_words, taught]), stand_ins, lack)
 
     def state(self) -> State:
         taught = self.taught.in_order()

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from focuscrawl.folder import CrawlFolder
 from focuscrawl.store.analysis import Analyzer
 from focuscrawl.store.elastic_client import ElasticClient, ElasticError, reason_of
+from focuscrawl.store.elastic_config import ElasticConfig
 from focuscrawl.store.elastic_schema import document_id, key_from, source_of
 from focuscrawl.store.outbox import Change, Refusal
 from focuscrawl.store.pages import PageStore
@@ -136,3 +137,15 @@ class Sender:
 
 def _line(value: dict[str, Any]) -> bytes:
     return json.dumps(value, ensure_ascii=False).encode() + b"\n"
+
+
+def catch_up(folder: CrawlFolder, config: ElasticConfig) -> None:
+    """Send the outbox, unless a running crawl does."""
+    if folder.is_running():
+        return
+    sender = Sender(folder)
+    with ElasticClient(config, folder.topic_name) as client:
+        sender.begin(client)
+        while sender.send_batch(client):
+            pass
+        client.refresh()

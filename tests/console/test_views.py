@@ -118,6 +118,10 @@ def test_search_uses_elasticsearch_and_shows_other_folders_pages(tmp_path, opens
     assert texts(reply, "#total") == ["Results 1 to 2 of 2, from Elasticsearch."]
     assert texts(reply, "#hits a.title") == ["here"]
     assert texts(client.get("/crawls/here/search?q=plumage&index=folder"), "#total") == ["Results 1 to 1 of 1."]
+    client.post(f"/crawls/here/pages/{key('here')}/notes", data={"note": "favourite"})
+    assert texts(client.get("/crawls/here/search?q=favourite"), "#total") == [
+        "Results 1 to 1 of 1, from Elasticsearch."
+    ]
 
 
 def test_search_falls_back_on_the_folder_and_shows_no_secret(folder, web):

@@ -1,5 +1,6 @@
 """The main job, end to end."""
 
+import shlex
 import signal
 import subprocess
 import sys
@@ -29,7 +30,8 @@ def test_relevant_pages_are_kept_archived_and_searchable(web, runner):
     assert tuple(raku) == tuple(FIELD_NAMES)
     assert (raku["parent_url"], raku["anchor"], raku["depth"]) == (HOME, "Raku glaze and kiln", 1)
     assert "nothing is left to fetch" in printed
-    assert "focuscrawl search pottery --crawl-dir" in printed
+    hint = shlex.split(printed.partition("Search them: focuscrawl ")[2].splitlines()[0])
+    assert HOME in runner.finish(runner.spawn("-m", "focuscrawl", *hint))
     assert runner.json("search", "raku")["hits"][0]["url"] == f"{HOME}raku"
     status = runner.json("status")
     assert (status["fetched"], status["kept"], status["stop_reason"]) == (3, 2, "finished")

@@ -51,6 +51,20 @@ def test_labels_retrain_judge_stored_pages_again_and_reorder_the_queue(open_craw
     assert crawl.entry("beyond").tier is Tier.NORMAL
 
 
+def test_one_negative_label_does_not_empty_the_collection(open_crawl):
+    crawl = open_crawl()
+    fetch_some(crawl, "pottery", count=8)
+    label(crawl, "pottery0", False)
+    crawl.settle()
+    assert crawl.store.count_kept() == 7
+
+
+def test_a_counterexample_beside_bare_words_rejects_only_its_like(open_crawl):
+    crawl = open_crawl()
+    crawl.fetch(page("banking", "counterexample"), Role.COUNTEREXAMPLE)
+    assert min(crawl.fetch(page("pottery", str(number))) for number in range(8)) >= 0.5
+
+
 def test_a_negative_label_waits_for_its_library_without_blocking(open_crawl, monkeypatch):
     loaded = threading.Event()
     monkeypatch.setattr(SvmLibrary, "load", lambda self: loaded.wait(30))

@@ -94,7 +94,7 @@ def test_one_word_becomes_a_searchable_collection(open_web):
     assert set(runner.items()) == relevant
     assert len(relevant) >= 40
     assert f"to {WIKI}/w/api.php" in printed
-    assert "Search them: focuscrawl search speech\n" in printed
+    assert "Search them: focuscrawl search " in printed
     found = runner.finish(runner.spawn("-m", "focuscrawl", "search", "vocoder", "--json"))
     assert subjects[json.loads(found)["hits"][0]["url"]] == "synthesis"
 
