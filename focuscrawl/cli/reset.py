@@ -22,7 +22,7 @@ def run(args: argparse.Namespace) -> None:
     if args.topic:
         topic = topic_name(args.topic)
     else:
-        with open_folder(args) as folder:
+        with open_folder(args, any_worker=True) as folder:
             if not folder.db.fact(REDIS_FACT):
                 raise BadInput(f"{folder.path} is no shared crawl. To start it afresh, delete the folder.")
             topic, url = folder.topic_name, url or folder.db.fact(REDIS_FACT)

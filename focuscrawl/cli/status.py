@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    with open_folder(args) as folder:
+    with open_folder(args, any_worker=True) as folder:
         standing = StoredCrawl(folder).standing()
     if args.json:
         print_json(_as_json(standing))

@@ -66,6 +66,7 @@ def test_a_site_cap_holds_across_workers(web, runner, join):
     for worker in [join(seeds=HOME, max_per_site=25) for _ in range(2)]:
         runner.finish(worker)
     assert len(web.page_urls()) == 25
+    assert "Fetched 25 pages" in runner.finish(runner.spawn("-m", "focuscrawl", "status"))
 
 
 def test_workers_wait_for_redis_and_take_pushed_seeds(web, runner, join, redis_server):
