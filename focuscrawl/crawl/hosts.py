@@ -102,8 +102,8 @@ class Hosts:
         if self.outage:
             logger.info("Hosts are answering again.")
             self._outage_since = None
-            for other in self._hosts.values():  # it was not their fault
-                other.silences = 0
+            for other in self._hosts.values():  # it may not have been their fault, so each has two more tries
+                other.silences = min(other.silences, TRIES_IF_SILENT - 2)
 
     def page_failed(self, host: str, reason: str) -> None:
         state = self._state(host)

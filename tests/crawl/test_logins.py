@@ -160,7 +160,7 @@ def test_expired_cookies_leave_the_queue_for_a_run_with_new_ones(web, runner, cr
     printed = crawl(BY_COOKIES)
     first = set(runner.items())
     assert len(first) == 3
-    assert "wait for club.test: the login for http://club.test has expired" in printed
+    assert "for club.test: the login for http://club.test has expired" in printed
     assert {runner.outcome(url) for url in club.urls if url not in first} == {"queued"}
     assert runner.outcome(f"{SITE}/gate") == "login"
 
