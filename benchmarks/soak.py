@@ -91,6 +91,7 @@ def main():
                 time.sleep(0.02)
             crawl.kill()
             crawl.wait()
+            time.sleep(2)  # until the server has seen its last requests, which would be put down to the next run
         cost_of(crawl, path)
         figures = account(messy, path) | {"most_fetched_again_after_a_kill": most_refetched(web.hits, starts)}
     print(json.dumps(figures | {"requests": len(web.hits), "seconds": round(time.monotonic() - started)}, indent=1))
