@@ -112,8 +112,10 @@ class Reader:
         return rarity
 
     def count(self, terms: Array, relevance: float) -> None:
-        """Off-topic pages count most. In a crawl that goes well, the topic's words would seem the commonest."""
-        share = max(1 - relevance, 0.05) ** 2
+        """Only off-topic pages count. In a long crawl that goes well, the topic's words would come to seem common,
+        its pages less relevant, and so on until none was kept.
+        """
+        share = (1 - relevance) ** 2 if relevance < 0.5 else 0.0
         self._pages += share
         self._pages_with[terms] += share
 

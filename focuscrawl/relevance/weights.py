@@ -4,7 +4,7 @@
 """
 
 # Added to every page's log-odds: a relevant page that is dropped is missed more than a stray one that is kept.
-LENIENCY = 0.5
+LENIENCY = 0.55
 
 # Set by hand, as no task has keywords: points of a curve from the match with a topic's keywords to log-odds.
 FROM_KEYWORDS = (0.15, 0.45), (-1.5, 2.5)

@@ -40,6 +40,15 @@ def test_a_site_on_one_subject_is_kept_or_rejected_whole(open_crawl, subject, ke
     assert {crawl.fetch(page(subject, str(number))) >= 0.5 for number in range(60)} == {kept}
 
 
+def test_a_long_run_of_relevant_pages_does_not_wear_the_topic_out():
+    judge, sample = Judge(POTTERY), page("pottery")
+    first = relevance(judge, sample.title, sample.text)
+    terms = judge.digest(sample).terms
+    for _ in range(100_000):
+        judge.reader.count(terms, first)
+    assert relevance(judge, sample.title, sample.text) == first > 0.5
+
+
 def test_threshold_0_teaches_nothing(open_crawl):
     crawl = open_crawl(threshold=0)
     assert max(crawl.fetch(page("banking", str(number))) for number in range(40)) < 0.3
