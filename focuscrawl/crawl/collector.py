@@ -1,5 +1,7 @@
 """Decides whether a scored page is kept, and stores it either way."""
 
+from collections.abc import Sequence
+
 from focuscrawl.crawl.navigator import Navigator
 from focuscrawl.crawl.sitemaps import Sitemaps
 from focuscrawl.crawl.visit import Visit
@@ -22,11 +24,14 @@ class Collector:
         if document.kept:
             document.subtopic, document.keywords = self._navigator.describe(document.page)
 
-    def store(self, visit: Visit) -> None:
+    def store(self, visits: Sequence[Visit]) -> None:
         """A rejected page is stored too, so that a better model can recover it without a fetch."""
-        document = visit.document
-        assert document
-        self._store.save(document, visit.raw, batched=True)
+        documents = [(visit, visit.document) for visit in visits if visit.document]
+        self._store.save_all([(document, visit.raw) for visit, document in documents])
+        for visit, document in documents:
+            self._conclude(visit, document)
+
+    def _conclude(self, visit: Visit, document: Document) -> None:
         if not document.kept:
             visit.ending = Ending(Outcome.REJECTED, "; ".join(filter(None, (visit.objection, visit.remark))))
             return

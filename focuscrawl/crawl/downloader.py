@@ -15,7 +15,7 @@ from twisted.python.failure import Failure
 from focuscrawl.crawl.failures import ending_for
 from focuscrawl.crawl.internals import is_closing
 from focuscrawl.crawl.session import Crawl
-from focuscrawl.crawl.visit import Visit
+from focuscrawl.crawl.visit import Stage, Visit
 from focuscrawl.parsing.kinds import unwanted_type
 from focuscrawl.records import Ending, Outcome, Role
 
@@ -64,6 +64,8 @@ class ReportingDownloader(Downloader):
             visit.ending = visit.ending or ending_for(result.value, visit.status)
         elif not 200 <= result.status < 300:
             visit.ending = Ending(Outcome.HTTP_ERROR, f"HTTP {result.status}")
+        else:
+            visit.stage = Stage.FETCHED
         return result
 
     def _left(self, request: Request) -> None:

@@ -1,14 +1,15 @@
 """Links on their way into the frontier, and back through it when the models have changed."""
 
 from collections.abc import Sequence
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from focuscrawl.config.topic import Plan
 from focuscrawl.frontier.base import Frontier
 from focuscrawl.records import Ending, Entry, Link, Place, Role, Tier
-from focuscrawl.relevance.evidence import Candidates, Source, gather, pack
+from focuscrawl.relevance.arrays import Array
+from focuscrawl.relevance.evidence import FARTHEST, Candidates, Source, gather, pack
 from focuscrawl.relevance.lexicon import Lexicon
 from focuscrawl.relevance.scoreboard import Scoreboard
 from focuscrawl.relevance.strategies import Scorer
@@ -27,6 +28,15 @@ class Rules(Protocol):
         """A factor for the URL's score: 1 normally, and 0 for the waiting tier."""
 
 
+class Finding(NamedTuple):
+    """The links of one page, sitemap or seed search."""
+
+    parent: Entry | None
+    source: Source
+    links: Sequence[Link]
+    lexicon: Lexicon
+
+
 class LinkQueue:
     def __init__(self, frontier: Frontier, rules: Rules, scorer: Scorer, board: Scoreboard, *, tunnels: bool) -> None:
         self._frontier = frontier
@@ -41,36 +51,58 @@ class LinkQueue:
         self._round_due = False
         self._exact = False  # whether this round writes even small changes
 
-    def add(self, parent: Entry | None, source: Source, links: Sequence[Link], lexicon: Lexicon, plan: Plan) -> None:
-        fresh = {link.key: link for link in links if self._tells_more(link, source.distance)}
-        if not fresh:
+    def add(self, findings: Sequence[Finding], plan: Plan) -> None:
+        """The links of several pages are looked up, scored and written together, for a fraction of the cost."""
+        menus: dict[int, int] = {}
+        news = [(finding, links) for finding in findings if (links := self._news(finding, menus))]
+        if not news:
             return
-        depth, parent_url = (parent.depth + 1, parent.url) if parent else (0, "")
-        known = self._frontier.lookup(list(fresh))
-        new, refused = self._admit([link for key, link in fresh.items() if key not in known], depth, parent_url)
-        entries = [*new, *(entry for entry in known.values() if entry and entry.role is Role.LINK)]
-        if entries:
-            followed = [fresh[entry.key] for entry in entries]
-            evidence = gather(entries, followed, source, lexicon)
-            for entry, link, packed in zip(entries, followed, pack(evidence), strict=True):
-                entry.evidence = packed
-                if link.anchor and not entry.anchor:  # such as a URL from a sitemap
-                    entry.parent_url, entry.anchor = parent_url, link.anchor
-                if depth < entry.depth:
-                    entry.depth, entry.parent_url, entry.anchor = depth, parent_url, link.anchor
-            self._rank(Candidates(entries, evidence), plan)
+        known = self._frontier.lookup(list({key: None for _, links in news for key in links}))
+        finished = [key for key, entry in known.items() if entry is None]
+        changed: dict[int, Entry] = {}
+        refused, discoveries = [], []
+        for finding, links in news:
+            new, barred = self._admit([link for key, link in links.items() if key not in known], finding.parent)
+            old = [entry for key in links if (entry := known.get(key)) and entry.role is Role.LINK]
+            if entries := new + old:
+                evidence = _add_evidence(entries, [links[entry.key] for entry in entries], finding)
+                changed |= {entry.key: entry for entry in entries}
+                if finding.source.bucket and new:
+                    discoveries.append((finding.source.bucket, evidence[: len(new)], new))
+            known |= {entry.key: entry for entry in new} | {entry.key: None for entry, _ in barred}
+            refused += barred
+        if entries := list(changed.values()):
+            self._rank(Candidates.of(entries), plan)
         if entries or refused:
             self._frontier.add(entries, refused)
 
         # Only now: if the frontier was away, the call is repeated and must find nothing changed.
-        if source.bucket and new:
-            self._board.add_discoveries(source.bucket, evidence[: len(new)], [entry.score for entry in new])
+        for bucket, evidence, new in discoveries:
+            self._board.add_discoveries(bucket, evidence, [entry.score for entry in new])
         if len(self._settled) > _MAX_SETTLED:
             self._settled.clear()
-        self._settled.update({key: source.distance for key, link in fresh.items() if link.place is Place.NAVIGATION})
-        self._settled.update({key: _FINISHED for key, entry in known.items() if entry is None})
+        self._settled |= menus | dict.fromkeys(finished, _FINISHED)
 
-    def _admit(self, links: list[Link], depth: int, parent_url: str) -> tuple[list[Entry], list[tuple[Entry, Ending]]]:
+    def unseen(self, links: Sequence[Link]) -> list[Link]:
+        """The links whose URLs the crawl has never met."""
+        links = [link for link in links if link.key not in self._settled]
+        known = self._frontier.lookup([link.key for link in links]) if links else {}
+        return [link for link in links if link.key not in known]
+
+    def _news(self, finding: Finding, menus: dict[int, int]) -> dict[int, Link]:
+        """The links that tell more than is known. `menus` gathers what they are about to settle."""
+        distance, settled, menu = finding.source.distance, self._settled.get, Place.NAVIGATION
+        links = {
+            link.key: link
+            for link in finding.links
+            if (known := settled(link.key, FARTHEST + 1)) != _FINISHED
+            and (link.place is not menu or (distance < known and distance < menus.get(link.key, known)))
+        }
+        menus |= {key: distance for key, link in links.items() if link.place is menu}
+        return links
+
+    def _admit(self, links: list[Link], parent: Entry | None) -> tuple[list[Entry], list[tuple[Entry, Ending]]]:
+        depth, parent_url = _origin(parent)
         admitted, refused = [], []
         for link in links:
             entry = Entry(link.key, link.url, 0.0, Tier.NORMAL, Role.LINK, depth, parent_url, link.anchor)
@@ -80,12 +112,6 @@ class LinkQueue:
             else:
                 admitted.append(entry)
         return admitted, refused
-
-    def _tells_more(self, link: Link, distance: int) -> bool:
-        settled = self._settled.get(link.key)
-        if settled is None:
-            return True
-        return settled != _FINISHED and (distance < settled or link.place is not Place.NAVIGATION)
 
     @property
     def is_stale(self) -> bool:
@@ -141,3 +167,20 @@ class LinkQueue:
         on_topic = self._board.relevance.take(links.evidence["parents"]).max(axis=1) >= plan.threshold
         cutoff = plan.cutoff if self._tunnels else min(plan.cutoff, 1)
         return list((np.where(on_topic, 0, links.evidence["distance"]) >= cutoff).tolist())
+
+
+def _origin(parent: Entry | None) -> tuple[int, str]:
+    """The depth and the parent's URL of a link."""
+    return (parent.depth + 1, parent.url) if parent else (0, "")
+
+
+def _add_evidence(entries: list[Entry], links: list[Link], finding: Finding) -> Array:
+    depth, parent_url = _origin(finding.parent)
+    evidence = gather(entries, links, finding.source, finding.lexicon)
+    for entry, link, packed in zip(entries, links, pack(evidence), strict=True):
+        entry.evidence = packed
+        if link.anchor and not entry.anchor:  # such as a URL from a sitemap
+            entry.parent_url, entry.anchor = parent_url, link.anchor
+        if depth < entry.depth:
+            entry.depth, entry.parent_url, entry.anchor = depth, parent_url, link.anchor
+    return evidence

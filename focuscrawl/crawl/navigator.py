@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from focuscrawl.config.topic import Plan, Topic
 from focuscrawl.crawl.hubs import Hubs
-from focuscrawl.crawl.link_queue import LinkQueue, Rules
+from focuscrawl.crawl.link_queue import Finding, LinkQueue, Rules
 from focuscrawl.crawl.review import VERDICT_OF_ROLE, Review
 from focuscrawl.crawl.teaching import Classroom, Verdicts
 from focuscrawl.crawl.upkeep import Upkeep
@@ -82,6 +82,11 @@ class Navigator:
                 self._classifier.refit()
         self.reconsider()  # the plan may differ from the last run's
 
+    @property
+    def pages_judged(self) -> int:
+        """In all runs, and by all workers."""
+        return self._upkeep.pages
+
     def _strategy(self, name: str) -> Scorer:
         return {
             "learned": self._link_model,
@@ -107,22 +112,30 @@ class Navigator:
 
     def judge(self, entry: Entry, page: Page) -> float:
         """The page's relevance, which is also learnt from. A person's label wins, then an example's role."""
-        verdict = self._store.labels.get(entry.key)
-        if verdict is None:
-            verdict = VERDICT_OF_ROLE.get(entry.role)
-        if verdict is None and self._classifier.has_news:
+        return self.judge_all([(entry, page)])[0]
+
+    def judge_all(self, pages: Sequence[tuple[Entry, Page]]) -> list[float]:
+        labels = [self._store.labels.get(entry.key) for entry, _ in pages]
+        verdicts = [
+            VERDICT_OF_ROLE.get(entry.role) if label is None else label
+            for (entry, _), label in zip(pages, labels, strict=True)
+        ]
+        if None in verdicts and self._classifier.has_news:
             with one_thread():
                 self._classifier.refit()
             self._upkeep.hurry()
-        row = self._judge.assess(entry.key, page)
-        if verdict is not None:
-            row["label"] = row["relevance"] = verdict
-        relevance = self._learn(entry, row, self._judge.digest(page).terms)
-        self._graph.add_page(entry.key, entry.url, relevance)
-        self._classroom.tell(row, entry.evidence)
-        self._language = page.language or self._language
-        self._recent_sites.append(site_of(entry.url))
-        return relevance
+        with one_thread():
+            rows = self._judge.assess_all([(entry.key, page) for entry, page in pages])
+        judged = []
+        for (entry, page), verdict, row in zip(pages, verdicts, rows[:, None], strict=True):
+            if verdict is not None:
+                row["label"] = row["relevance"] = verdict
+            judged.append(self._learn(entry, row, self._judge.digest(page).terms))
+            self._graph.add_page(entry.key, entry.url, judged[-1])
+            self._classroom.tell(row, entry.evidence)
+            self._language = page.language or self._language
+            self._recent_sites.append(site_of(entry.url))
+        return judged
 
     def _learn(self, entry: Entry, row: Array, terms: Array) -> float:
         relevance = float(row["relevance"][0])
@@ -149,12 +162,25 @@ class Navigator:
 
     def follow(self, parent: Entry | None, relevance: float, links: Sequence[Link]) -> None:
         """Score and queue the links of a page, of a sitemap or, with no parent, of a seed search."""
-        source = replace(NO_PAGE, relevance=relevance)
+        self._queue_links([self._finding(parent, relevance, links, "")])
+
+    def follow_all(self, pages: Sequence[tuple[Entry, float, Page]]) -> None:
+        """`follow` for several pages, each with its relevance."""
+        self._queue_links([self._finding(entry, score, page.links, page.language) for entry, score, page in pages])
+
+    def _finding(self, parent: Entry | None, relevance: float, links: Sequence[Link], language: str) -> Finding:
+        source = Source(0, relevance, 0)
         if parent and parent.role is not Role.SITEMAP:
-            source = Source.of(parent, relevance, self.plan.threshold)
-            self._graph.add_links(parent.key, [link.key for link in links if link.place is not Place.NAVIGATION])
+            source, menu = Source.of(parent, relevance, self.plan.threshold), Place.NAVIGATION
+            self._graph.add_links(parent.key, [link.key for link in links if link.place is not menu])
+        return Finding(parent, source, links, self._judge.reader.lexicon(language or self._language))
+
+    def _queue_links(self, findings: Sequence[Finding]) -> None:
         with one_thread():
-            self._queue.add(parent, source, links, self._judge.reader.lexicon(self._language), self.plan)
+            self._queue.add(findings, self.plan)
+
+    def unseen(self, links: Sequence[Link]) -> list[Link]:
+        return self._queue.unseen(links)
 
     def missed(self, entry: Entry) -> None:
         """A link gave no usable page."""

@@ -2,8 +2,10 @@
 
 from typing import Any
 
+from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 
+from focuscrawl.crawl.batching import Batcher
 from focuscrawl.crawl.component import Component
 from focuscrawl.crawl.visit import Visit
 from focuscrawl.store.fields import item_fields
@@ -26,15 +28,23 @@ class ClassifyPipeline(Component):
 
 
 class StorePipeline(Component):
-    def process_item(self, item: Any) -> Any:
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._batcher = Batcher(self._store, 0)  # a batch's items all arrive in one turn of the loop
+
+    async def process_item(self, item: Any) -> Any:
         if not isinstance(item, PageItem):
             return item
         document = item.visit.document
-        with self.crawl.guarded():
-            self.crawl.collector.store(item.visit)
+        await (self._batcher.add(item.visit) if item.visit.batched else self._store([item.visit]))
         if not (document and document.kept and item.visit.ending):
             raise DropItem(item.visit.objection or "not stored", log_level="DEBUG")
         return item_fields(document, self.crawl.plan.topic.name)
+
+    async def _store(self, visits: list[Visit]) -> list[Visit]:
+        with self.crawl.guarded():
+            self.crawl.collector.store(visits)
+        return visits
 
 
 class ElasticsearchPipeline(Component):

@@ -79,14 +79,21 @@ class FocusScheduler(BaseScheduler):
                     continue
                 if self._crawl.paused:  # it still learns, so that labels take effect
                     return None
-                weights = {**self._crawl.navigator.site_weights(), **self._crawl.hosts.site_weights()}
-                lease = self._crawl.frontier.lease(weights)
+                lease = self._lease()
                 if isinstance(lease, Idle):
                     self._wait(lease)
                     return None
                 if request := self._begin(lease):
                     return request
         return None
+
+    def _lease(self) -> Lease | Idle:
+        crawl = self._crawl
+        weights = {**crawl.navigator.site_weights(), **crawl.hosts.site_weights()}
+        with crawl.fewer_commits():
+            while crawl.answered:
+                crawl.frontier.release(crawl.answered.pop(), 0)
+            return crawl.frontier.lease(weights)
 
     def _name_the_reason(self) -> None:
         if self._crawl.stopping:
@@ -137,8 +144,10 @@ class FocusScheduler(BaseScheduler):
 
     def _settle_ended(self) -> None:
         visits = self._crawl.visits
-        for request in [request for request in visits if not is_in_progress(self._crawler, request)]:
-            self._settle(visits.pop(request))
+        if ended := [request for request in visits if not is_in_progress(self._crawler, request)]:
+            with self._crawl.fewer_commits():
+                for request in ended:
+                    self._settle(visits.pop(request))
 
     def _settle(self, visit: Visit) -> None:
         """By now the page is stored and its links are queued, so closing the lease loses nothing."""

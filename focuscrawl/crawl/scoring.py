@@ -1,7 +1,7 @@
 """Scores each page before its callback runs, and its links before they are queued."""
 
 import time
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator
 from dataclasses import replace
 from typing import Any
 
@@ -10,10 +10,10 @@ from scrapy.http import Response
 
 from focuscrawl.crawl.component import Component
 from focuscrawl.crawl.copies import own_links
-from focuscrawl.crawl.visit import Visit
+from focuscrawl.crawl.visit import Stage, Visit
 from focuscrawl.parsing.fingerprint import is_near
 from focuscrawl.parsing.urls import key_of
-from focuscrawl.records import Document, Ending, Link, Outcome, Page, Role
+from focuscrawl.records import Document, Ending, Entry, Outcome, Page, Role
 
 
 class ScoringMiddleware(Component):
@@ -22,10 +22,11 @@ class ScoringMiddleware(Component):
         if visit is None or visit.page is None:
             return
         with crawl.guarded():
-            self._score(visit, visit.page)
+            if visit.stage is not Stage.SCORED:
+                self._score(self._batch_of(visit))
             if visit.document and not crawl.guided:  # that spider's items are its own, so no pipeline sees this page
                 crawl.collector.classify(visit)
-                crawl.collector.store(visit)
+                crawl.collector.store([visit])
         if visit.relevance is not None:
             response.meta["relevance"] = visit.relevance
 
@@ -36,36 +37,51 @@ class ScoringMiddleware(Component):
                 self.crawl.intake.credit(output, visit)
             yield output
 
-    def _score(self, visit: Visit, page: Page) -> None:
-        crawl, entry = self.crawl, visit.entry
+    def _batch_of(self, visit: Visit) -> list[Visit]:
+        """With the pages that follow close behind it on their way to the spider."""
+        others = self.crawl.visits.values() if visit.batched else ()
+        return [visit, *(one for one in others if one.batched and one.stage is Stage.FETCHED and one is not visit)]
+
+    def _score(self, visits: list[Visit]) -> None:
+        fit: list[tuple[Visit, Page]] = []
+        twins = []
+        with self.crawl.fewer_commits():
+            for visit in visits:
+                page = visit.page
+                if page and any(is_near(page.fingerprint, other.fingerprint) for _, other in fit):
+                    twins.append(visit)  # whether it is a copy depends on what becomes of the other
+                    continue
+                visit.stage = Stage.SCORED
+                if page and self._is_fit(visit, page):
+                    fit.append((visit, page))
+            if fit:
+                self._judge(fit)
+        if twins:
+            self._score(twins)
+
+    def _is_fit(self, visit: Visit, page: Page) -> bool:
+        crawl = self.crawl
         if crawl.refresh and crawl.refresh.passes_over(visit, page):
-            return
+            return False
         if page.refresh_url and crawl.guided:
             visit.ending = crawl.intake.redirect(visit, page.refresh_url)
-            return
+            return False
         visit.ending = self._unfit(visit, page)
-        if visit.ending:
-            return
-        with crawl.fewer_commits():
-            relevance = visit.relevance = crawl.navigator.judge(entry, page)
-            if crawl.guided and not page.nofollow and entry.role is not Role.COUNTEREXAMPLE:
-                self._follow(visit, page, relevance)
-        if page.noindex:
-            visit.ending = Ending(Outcome.NOINDEX, "the page asks not to be indexed")
-        elif page.empty_shell:
-            visit.ending = Ending(Outcome.NEEDS_JAVASCRIPT, visit.remark or "scripts and next to no text")
-        elif not (page.text or page.title):
-            visit.ending = Ending(Outcome.EMPTY, visit.remark or "no text")
-        else:
-            visit.document = Document(
-                entry.key,
-                page,
-                relevance,
-                time.time(),
-                depth=entry.depth,
-                parent_url=entry.parent_url,
-                anchor=entry.anchor,
+        return not visit.ending
+
+    def _judge(self, pages: list[tuple[Visit, Page]]) -> None:
+        scores = self.crawl.navigator.judge_all([(visit.entry, page) for visit, page in pages])
+        judged = [(visit, relevance, page) for (visit, page), relevance in zip(pages, scores, strict=True)]
+        if self.crawl.guided:
+            self._follow(
+                [
+                    (visit.entry, relevance, page)
+                    for visit, relevance, page in judged
+                    if not page.nofollow and visit.entry.role is not Role.COUNTEREXAMPLE
+                ]
             )
+        for visit, relevance, page in judged:
+            _conclude(visit, relevance, page)
 
     def _unfit(self, visit: Visit, page: Page) -> Ending | None:
         """Why a page is not judged."""
@@ -79,8 +95,8 @@ class ScoringMiddleware(Component):
             crawl.store.add_alias(url, entry.url)
             if crawl.guided and not page.nofollow:
                 links = own_links(entry.url, url, page.links, crawl.frontier)
-                if self._unseen(links):
-                    self._follow(visit, replace(page, links=links), original.relevance)
+                if crawl.navigator.unseen(links):
+                    self._follow([(entry, original.relevance, replace(page, links=links))])
             return Ending(Outcome.DUPLICATE, url)
         return None
 
@@ -94,11 +110,23 @@ class ScoringMiddleware(Component):
         unstored = (visit.document for visit in self.crawl.visits.values() if visit.document and not visit.ending)
         return next((other for other in unstored if is_near(fingerprint, other.page.fingerprint)), None)
 
-    def _follow(self, visit: Visit, page: Page, relevance: float) -> None:
-        crawl, entry = self.crawl, visit.entry
-        crawl.rules.traps.observe(entry, page, self._unseen)
-        crawl.navigator.follow(entry, relevance, page.links)
+    def _follow(self, pages: list[tuple[Entry, float, Page]]) -> None:
+        navigator = self.crawl.navigator
+        for entry, _, page in pages:
+            self.crawl.rules.traps.observe(entry, page, navigator.unseen)
+        navigator.follow_all(pages)
 
-    def _unseen(self, links: Sequence[Link]) -> list[Link]:
-        known = self.crawl.frontier.lookup([link.key for link in links])
-        return [link for link in links if link.key not in known]
+
+def _conclude(visit: Visit, relevance: float, page: Page) -> None:
+    """A judged page is either given its ending, or made into a document for the pipelines."""
+    entry, visit.relevance = visit.entry, relevance
+    if page.noindex:
+        visit.ending = Ending(Outcome.NOINDEX, "the page asks not to be indexed")
+    elif page.empty_shell:
+        visit.ending = Ending(Outcome.NEEDS_JAVASCRIPT, visit.remark or "scripts and next to no text")
+    elif not (page.text or page.title):
+        visit.ending = Ending(Outcome.EMPTY, visit.remark or "no text")
+    else:
+        visit.document = Document(
+            entry.key, page, relevance, time.time(), depth=entry.depth, parent_url=entry.parent_url, anchor=entry.anchor
+        )

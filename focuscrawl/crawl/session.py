@@ -42,7 +42,7 @@ from focuscrawl.crawl.visit import Visit
 from focuscrawl.discovery.search import SearchConfig
 from focuscrawl.errors import BadInput, FocusError
 from focuscrawl.folder import CrawlFolder
-from focuscrawl.frontier.base import Frontier, FrontierUnavailable, Policy
+from focuscrawl.frontier.base import Frontier, FrontierUnavailable, Lease, Policy
 from focuscrawl.frontier.sqlite import SqliteFrontier
 from focuscrawl.parsing.pool import ParserPool
 from focuscrawl.records import DOWNLOADED, Ending, Outcome
@@ -125,6 +125,7 @@ class Crawl:
         self.feeder = ElasticFeeder(self.folder.path, elastic) if elastic else None
 
         self.visits: dict[Request, Visit] = {}
+        self.answered: list[Lease] = []  # the scheduler releases their hosts as it takes the next lease
         self.run = Run(options.low_harvest_pages)
         self.paused = False
         self.stopping = False
@@ -159,6 +160,12 @@ class Crawl:
         if visit.answered_at is None:
             return 0.0
         return max(self.hosts.rest_after(visit.host) - (time.monotonic() - visit.answered_at), 0.0)
+
+    def free_host(self, visit: Visit) -> None:
+        """Let the host be asked again while its page waits for a batch, if it needs no rest."""
+        if not self.rest_left(visit):
+            self.answered.append(visit.lease)
+            wake_engine(self._crawler)
 
     def start(self) -> None:
         options = self.options

@@ -17,7 +17,8 @@ _SLOWING_PAGES = 60
 _SPARE_SECONDS = 5.0
 _EARLY_LINKS = 900  # for each page at first
 _LATE_LINKS = 20
-_LINKS_PER_SECOND = 500
+_LINKS_PER_SECOND = 500  # of spare time
+_PAGE_SECONDS = 0.03  # that are not spare
 _URGENT_LINKS = 100_000
 _SAVE_SECONDS = 30.0
 
@@ -30,12 +31,13 @@ class Upkeep:
         self._urgent = False
         self._links = 0.0  # that may be scored again
         self._unsaved = False
-        self._fitted_at = self._saved_at = self._credited_at = clock()
+        self._fitted_at = self._saved_at = self._busy_until = clock()
 
     def count_page(self) -> None:
         self.pages += 1
         self._unfitted += 1
         self._unsaved = True
+        self._busy_until = min(self._busy_until + _PAGE_SECONDS, self._clock() + 1)
         self._credit(_LATE_LINKS + _EARLY_LINKS / (1 + self.pages / 100) ** 2)
 
     def hurry(self) -> None:
@@ -54,8 +56,9 @@ class Upkeep:
 
     def may_rescore(self) -> bool:
         now = self._clock()
-        self._credit((now - self._credited_at) * _LINKS_PER_SECOND)
-        self._credited_at = now
+        if now > self._busy_until:
+            self._credit((now - self._busy_until) * _LINKS_PER_SECOND)
+            self._busy_until = now
         return self._links > 0
 
     def count_rescored(self, links: int) -> None:

@@ -1,6 +1,7 @@
 """One leased URL on its way through Scrapy."""
 
 from dataclasses import dataclass, field
+from enum import Enum, auto
 
 from scrapy import Request
 from scrapy.exceptions import IgnoreRequest
@@ -19,12 +20,20 @@ class Refused(IgnoreRequest):
         self.ending = ending
 
 
+class Stage(Enum):
+    FETCHING = auto()
+    FETCHED = auto()  # through every downloader middleware, with a response for the spider
+    SCORED = auto()
+
+
 @dataclass(eq=False)
 class Visit:
     """Components write here what they found. The scheduler settles it once Scrapy is done with the request."""
 
     lease: Lease
     request: Request
+    stage: Stage = Stage.FETCHING
+    batched: bool = False  # whether it is parsed, scored and stored together with others
     answered_at: float | None = None  # when the host's part ended, on the monotonic clock
     status: int = 0
     headers: Headers | None = None

@@ -15,7 +15,7 @@ from focuscrawl.parsing.not_found import says_not_found
 from focuscrawl.parsing.unreadable import Unreadable
 from focuscrawl.records import Outcome, Page
 
-__all__ = ["Unreadable", "parse"]
+__all__ = ["Unreadable", "parse", "parse_batch"]
 
 _SNIFFED = 2048  # bytes
 _MAX_TITLE = 120  # characters of a text's first line
@@ -49,16 +49,40 @@ def parse(
     limits: Limits = Limits(),  # noqa: B008 - frozen
 ) -> Page:
     """Raises `Unreadable`. `robots_header` holds the values of X-Robots-Tag."""
+    page = _read(url, body, content_type, robots_header, limits)
+    _characterise([page])
+    return page
+
+
+def parse_batch(batch: Sequence[tuple[str, bytes, str, Sequence[str]]], limits: Limits) -> list[Page | None]:
+    """Each step for all pages in turn, which keeps its code in the processor's cache. None for an unreadable one."""
+    pages: list[Page | None] = []
+    for url, body, content_type, robots_header in batch:
+        try:
+            pages.append(_read(url, body, content_type, robots_header, limits))
+        except Unreadable:
+            pages.append(None)
+    _characterise([page for page in pages if page])
+    return pages
+
+
+def _read(url: str, body: bytes, content_type: str, robots_header: Sequence[str], limits: Limits) -> Page:
     if b"%PDF-" in body[:_SNIFFED] and _PDF.match(body):
         from focuscrawl.parsing.pdf import parse_pdf  # many crawls meet no PDF
 
         page = parse_pdf(url, body, limits)
     else:
         page = _parse_text_or_html(url, body, content_type, limits)
-    page.language = detect_language(page.text if len(page.text) > 200 else f"{page.title}\n{page.text}", page.language)
-    page.fingerprint = fingerprint(page.text, page.title + "\n" + page.headings.partition("\n")[0])
     apply_directives(page, robots_header)
     return page
+
+
+def _characterise(pages: list[Page]) -> None:
+    for page in pages:
+        sample = page.text if len(page.text) > 200 else f"{page.title}\n{page.text}"
+        page.language = detect_language(sample, page.language)
+    for page in pages:
+        page.fingerprint = fingerprint(page.text, page.title + "\n" + page.headings.partition("\n")[0])
 
 
 def _parse_text_or_html(url: str, body: bytes, content_type: str, limits: Limits) -> Page:

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from focuscrawl.errors import FocusError
 from focuscrawl.limits import Limits
@@ -33,12 +33,20 @@ _ENVIRONMENT = {
 }
 _START_SECONDS = 120
 _PATIENCE_SECONDS = 0.2  # about what starting another child takes
+_BATCH_SECONDS = 5.0
 _LARGE_BODY = 8 * 2**20  # after one, a child is replaced, to give its memory back
 _SEND_BUFFER = 2**20  # the system may grant less
 
 
 class ParserUnavailable(FocusError):
     """The pool is closed or cannot start a child. It is no fault of the page, which should be tried again."""
+
+
+class Unparsed(NamedTuple):
+    url: str
+    body: bytes
+    content_type: str
+    robots_header: list[str]
 
 
 class ParserPool:
@@ -69,6 +77,17 @@ class ParserPool:
             if answered:
                 return wire.unpack_page(self._ask(request, child))
         return await asyncio.to_thread(lambda: wire.unpack_page(self._ask(request, child)))
+
+    def parse_batch(self, batch: Sequence[Unparsed]) -> list[Page | None]:
+        """Small pages in one exchange. None is for `parse` to try: only alone can a page be blamed for a failure."""
+        child, packed = self._take(), None
+        try:
+            seconds = min(self._limits.max_parse_seconds, _BATCH_SECONDS)
+            with suppress(EOFError, OSError):
+                packed, _ = child.ask(("batch", list(map(tuple, batch))), seconds)
+        finally:
+            self._give_back(child, packed is not None)
+        return [page and wire.unpack_page(page) for page in packed or [None] * len(batch)]
 
     def read_sitemap(self, url: str, body: bytes) -> Sitemap:
         return wire.unpack_sitemap(self._ask(("sitemap", url, body)))
@@ -101,7 +120,7 @@ class ParserPool:
         child, size = sent_to or self._take(), len(request[2])
         reusable = False
         try:
-            answer = child.answer() if sent_to else child.ask(request)
+            answer = child.answer() if sent_to else child.ask(request, self._limits.max_parse_seconds)
             failure = answer[1]
             reusable = size < _LARGE_BODY and not (failure and failure[1] == Outcome.OVER_LIMIT)
             return answer
@@ -187,11 +206,11 @@ class _Child:
                 process_group=0,  # out of reach of Ctrl-C from its first instruction
             )
 
-    def ask(self, request: Any) -> Any:
+    def ask(self, request: Any, seconds: float) -> Any:
         if not self.is_ready:
             self._greet()
-        deadline = time.monotonic() + self._limits.max_parse_seconds
-        self._channel.settimeout(max(self._limits.max_parse_seconds, 0.001))
+        deadline = time.monotonic() + seconds
+        self._channel.settimeout(max(seconds, 0.001))
         wire.send(self._channel, request)
         return wire.receive(self._channel, deadline)
 

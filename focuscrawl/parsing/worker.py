@@ -13,7 +13,7 @@ from typing import Any
 
 from focuscrawl.limits import Limits
 from focuscrawl.parsing import wire
-from focuscrawl.parsing.document import parse
+from focuscrawl.parsing.document import parse, parse_batch
 from focuscrawl.parsing.sitemaps import read_sitemap
 from focuscrawl.parsing.unreadable import Unreadable
 from focuscrawl.records import Outcome
@@ -48,6 +48,8 @@ def _answer(request: Any, limits: Limits) -> tuple[Any, tuple[str, str] | None]:
         match request:
             case ("page", url, body, content_type, robots_header):
                 return wire.pack_page(parse(url, body, content_type, robots_header=robots_header, limits=limits)), None
+            case ("batch", batch):
+                return [page and wire.pack_page(page) for page in parse_batch(batch, limits)], None
             case _:
                 return wire.pack_sitemap(read_sitemap(request[1], request[2], limits)), None
     except Unreadable as error:

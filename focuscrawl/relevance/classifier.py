@@ -5,6 +5,7 @@ widened step also compares it with the crawled pages that the anchored step is s
 never come back as its input, so a mistake cannot feed on itself: that is the guard against drift.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +17,7 @@ from focuscrawl.relevance.arrays import Array, Signals, State, logit, sharpen, s
 from focuscrawl.relevance.margin import Margin, fit_margin
 from focuscrawl.relevance.query import Query
 from focuscrawl.relevance.reader import Digest, Reader
-from focuscrawl.relevance.sample import Sample, row_of, term_dot, term_sum
+from focuscrawl.relevance.sample import Sample, rows_of, term_dot, term_sum
 
 _TAUGHT_PAGES = 600
 _SEEN_PAGES = 400
@@ -102,9 +103,14 @@ class PageClassifier:
         self.refit()
 
     def row(self, key: int, digest: Digest) -> Array:
-        row = row_of(digest)
-        row["key"], row["match"], row["nearest"] = key, self.query.match(digest), self.query.nearest(digest)
-        return row
+        return self.rows([key], [digest])
+
+    def rows(self, keys: Sequence[int], digests: Sequence[Digest]) -> Array:
+        rows = rows_of(digests)
+        rows["key"] = keys
+        rows["match"] = [self.query.match(digest) for digest in digests]
+        rows["nearest"] = [self.query.nearest(digest) for digest in digests]
+        return rows
 
     def teach(self, row: Array, relevant: bool) -> None:
         """Take a person's verdict. Like all that is learnt, it counts from the next `refit`."""

@@ -1,5 +1,7 @@
 """Everything that is said about a page: its relevance, its subtopic and its key phrases."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from focuscrawl.config.topic import Topic
@@ -13,6 +15,7 @@ from focuscrawl.relevance.strategies import Classifier
 from focuscrawl.relevance.subtopics import Subtopics
 
 _DOUBT = 0.001  # exactly 0 and 1 are left to people's verdicts
+_REMEMBERED = 32  # pages
 
 
 class Judge:
@@ -22,22 +25,28 @@ class Judge:
         self.classifier = PageClassifier(topic, self.reader, guarded="drift-guard" not in without, rejudges=not plug_in)
         self._plug_in = plug_in
         self._subtopics = Subtopics(topic.subtopics, self.reader)
-        self._latest: tuple[Page, Digest] | None = None
+        self._latest: dict[int, tuple[Page, Digest]] = {}  # by the page's identity
 
     def digest(self, page: Page) -> Digest:
         """A page is usually judged and then described, and is read only once for both."""
-        if not self._latest or self._latest[0] is not page:
-            self._latest = page, self.reader.digest(page)
-        return self._latest[1]
+        if id(page) not in self._latest:
+            self._latest[id(page)] = page, self.reader.digest(page)
+            if len(self._latest) > _REMEMBERED:
+                del self._latest[next(iter(self._latest))]
+        return self._latest[id(page)][1]
 
     def assess(self, key: int, page: Page) -> Array:
         """The page as a row of a sample, with its relevance. Nothing is learnt."""
-        row = self.classifier.row(key, self.digest(page))
+        return self.assess_all([(key, page)])
+
+    def assess_all(self, pages: Sequence[tuple[int, Page]]) -> Array:
+        self._latest.clear()
+        rows = self.classifier.rows([key for key, _ in pages], [self.digest(page) for _, page in pages])
         if self._plug_in:
-            row["relevance"] = np.nan_to_num(np.clip(self._plug_in.relevance(page), 0, 1))
+            rows["relevance"] = np.nan_to_num(np.clip([self._plug_in.relevance(page) for _, page in pages], 0, 1))
         else:
-            row["relevance"] = self.classifier.relevance(row).clip(_DOUBT, 1 - _DOUBT)
-        return row
+            rows["relevance"] = self.classifier.relevance(rows).clip(_DOUBT, 1 - _DOUBT)
+        return rows
 
     def describe(self, page: Page) -> tuple[str, list[str]]:
         digest = self.digest(page)

@@ -1,5 +1,7 @@
 """A bounded sample of pages to learn from."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy.sparse import csr_array
 
@@ -29,16 +31,17 @@ ROW = np.dtype(
 )
 
 
-def row_of(digest: Digest) -> Array:
-    """A table of one page."""
-    row = np.zeros(1, ROW)
-    best = np.argsort(-digest.weights)[:TERMS]
-    row["terms"][0, : len(best)] = digest.terms[best]
-    row["weights"][0, : len(best)] = unit(digest.weights[best])
-    row["vector"], row["title_vector"] = digest.vector, digest.title_vector
-    row["title_terms"][0, : len(digest.title_terms)] = digest.title_terms[:TITLE_TERMS]
-    row["label"], row["link_share"] = UNLABELLED, digest.link_share
-    return row
+def rows_of(digests: Sequence[Digest]) -> Array:
+    rows = np.zeros(len(digests), ROW)
+    for digest, terms, weights, title in zip(digests, rows["terms"], rows["weights"], rows["title_terms"], strict=True):
+        best = (-digest.weights).argsort()[:TERMS]
+        terms[: len(best)], weights[: len(best)] = digest.terms[best], digest.weights[best]
+        title[: len(digest.title_terms)] = digest.title_terms[:TITLE_TERMS]
+    rows["weights"] = unit(rows["weights"])
+    rows["vector"] = [digest.vector for digest in digests]
+    rows["title_vector"] = [digest.title_vector for digest in digests]
+    rows["label"], rows["link_share"] = UNLABELLED, [digest.link_share for digest in digests]
+    return rows
 
 
 def term_matrix(rows: Array) -> csr_array:

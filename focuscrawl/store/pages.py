@@ -49,16 +49,21 @@ class PageStore:
         self._duplicates = Duplicates(db)
         self._archive = Archive(folder)
         self._backlog_characters = 0
+        self._unindexed: dict[int, Document] = {}  # spares reading the backlog back
 
-    def save(self, document: Document, raw: RawResponse | None = None, *, batched: bool = False) -> None:
-        """Store a page or its new version. Saving the same page again adds nothing.
-
-        With `batched`, its words are found once enough text has gathered, or after `index_backlog`.
-        """
+    def save(self, document: Document, raw: RawResponse | None = None) -> None:
+        """Store a page or its new version. Saving the same page again adds nothing."""
         with self._db.transaction():
-            self._write(self.get(document.key), rows.storable(document), raw, document.fetched_at)
-            self._backlog_characters += len(document.page.text) if document.kept else 0
-            if not batched or self._backlog_characters > MAX_BACKLOG_CHARACTERS:
+            self.save_all([(document, raw)])
+            self.index_backlog()
+
+    def save_all(self, pages: Sequence[tuple[Document, RawResponse | None]]) -> None:
+        """As `save`, but their words are found only once enough text has gathered, or after `index_backlog`."""
+        with self._db.transaction():
+            for document, raw in pages:
+                self._write(self.get(document.key), rows.storable(document), raw, document.fetched_at)
+                self._backlog_characters += len(document.page.text) if document.kept else 0
+            if self._backlog_characters > MAX_BACKLOG_CHARACTERS:
                 self.index_backlog()
 
     def has_backlog(self) -> bool:
@@ -66,10 +71,14 @@ class PageStore:
 
     def index_backlog(self) -> None:
         """Make every kept page searchable. It takes the write lock only if one is not."""
-        self._backlog_characters = 0
+        at_hand, self._unindexed, self._backlog_characters = self._unindexed, {}, 0
+
+        def read(key: int) -> tuple[Document, list[str]]:
+            return at_hand.get(key) or self._select("WHERE key = ?", key)[0], self._notes.texts(key)
+
         if self.has_backlog():
             with self._db.transaction():
-                self._index.write_backlog(lambda key: (self._select("WHERE key = ?", key)[0], self._notes.texts(key)))
+                self._index.write_backlog(read)
 
     def rejudge(self, key: int, relevance: float, kept: bool, subtopic: str, keywords: Sequence[str]) -> None:
         """Change the verdict on a stored page; nothing happens if there is none."""
@@ -209,6 +218,7 @@ class PageStore:
             self._index.remove(indexed, self._notes.texts(new.key))
         if new.kept:
             self._index.add(new)
+            self._unindexed[new.key] = new
 
     @contextmanager
     def _changing_notes(self, key: int) -> Iterator[None]:

@@ -103,14 +103,14 @@ def test_batched_pages_are_indexed_when_enough_text_has_gathered(folder, store, 
     monkeypatch.setattr("focuscrawl.store.pages.MAX_BACKLOG_CHARACTERS", 12)
     totals = []
     for name in "abcd":
-        store.save(document(name, "heron"), batched=True)
+        store.save_all([(document(name, "heron"), None)])
         totals.append(results(folder, "heron").total)
     assert (totals, store.count_kept()) == ([0, 0, 3, 3], 4)
 
 
 def test_a_page_may_change_while_it_waits_to_be_indexed(folder, store):
     for name, text in (("a", "heron"), ("b", "crane"), ("c", "stork"), ("a", "egret")):
-        store.save(document(name, text), batched=True)
+        store.save_all([(document(name, text), None)])
     store.remove(key("b"))
     store.add_note(key("c"), "tall")
     folder.db.execute("INSERT INTO search_terms (search_terms) VALUES ('integrity-check')")
@@ -119,7 +119,7 @@ def test_a_page_may_change_while_it_waits_to_be_indexed(folder, store):
 
 def test_a_search_finds_what_a_killed_crawl_had_not_indexed(tmp_path):
     with CrawlFolder.claim(tmp_path / "killed") as folder:
-        PageStore(folder).save(document("a", "heron"), batched=True)
+        PageStore(folder).save_all([(document("a", "heron"), None)])
     with CrawlFolder.open(tmp_path / "killed") as folder:
         assert results(folder, "heron").total == 1
 

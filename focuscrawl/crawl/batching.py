@@ -1,0 +1,65 @@
+"""Pages that arrive in quick succession go through each step together, at about half the CPU for each.
+
+The price is that the next few URLs are chosen without what those pages would tell. That matters only while a crawl has
+learnt little, so batches start at one page and grow with it. A page never waits long for company.
+"""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Generic, TypeVar
+
+MAX_PAGES = 24
+MAX_BYTES = 2 * 2**20  # of the responses of one batch, which bounds how long a step holds the reactor
+QUIET_SECONDS = 0.015  # without a new page, after which a batch goes on as it is
+_PAGES_PER_STEP = 40
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def batch_size(pages_judged: int, concurrency: int) -> int:
+    """Room is left for requests to go on while a batch gathers."""
+    return min(pages_judged // _PAGES_PER_STEP, MAX_PAGES, concurrency * 3 // 4 if concurrency else MAX_PAGES)
+
+
+class Batcher(Generic[Item, Result]):
+    """Gathers items for `work`, which gives a result for each. An exception that it raises reaches them all."""
+
+    def __init__(self, work: Callable[[list[Item]], Awaitable[Sequence[Result]]], quiet_seconds: float) -> None:
+        self.items: list[Item] = []
+        self._work = work
+        self._quiet_seconds = quiet_seconds
+        self._results: list[asyncio.Future[Result]] = []
+        self._alarm: asyncio.TimerHandle | None = None
+        self._running: set[asyncio.Task[None]] = set()  # the loop itself holds tasks only weakly
+
+    def add(self, item: Item, *, last: bool = False) -> asyncio.Future[Result]:
+        loop = asyncio.get_running_loop()
+        result = loop.create_future()
+        self.items.append(item)
+        self._results.append(result)
+        if self._alarm:
+            self._alarm.cancel()
+        if last:
+            self._start()
+        else:
+            self._alarm = loop.call_later(self._quiet_seconds, self._start)
+        return result
+
+    def _start(self) -> None:
+        task = asyncio.ensure_future(self._run(self.items, self._results))
+        self.items, self._results = [], []
+        self._running.add(task)
+        task.add_done_callback(self._running.discard)
+
+    async def _run(self, items: list[Item], futures: list[asyncio.Future[Result]]) -> None:
+        try:
+            results = await self._work(items)
+        except Exception as error:
+            for future in futures:
+                if not future.cancelled():
+                    future.set_exception(error)
+            return
+        for future, result in zip(futures, results, strict=True):
+            if not future.cancelled():
+                future.set_result(result)
