@@ -15,9 +15,10 @@ HOSTS = 200
 
 
 def steady_rate(web):
-    """Over the middle of the crawl, as the server saw it."""
-    times = sorted(hit.at for hit in web.hits if hit.status == 200)
-    middle = times[len(times) // 4 : len(times) * 9 // 10]
+    """As the server saw it, once each host has been asked for its robots.txt and sitemap."""
+    settled = sorted(hit.at for hit in web.hits if hit.status != 200)[2 * HOSTS - 1]
+    times = sorted(hit.at for hit in web.hits if hit.status == 200 and hit.at > settled)
+    middle = times[len(times) // 10 : len(times) * 9 // 10]
     return len(middle) / (middle[-1] - middle[0])
 
 
@@ -34,7 +35,7 @@ def many_hosts(scratch, pages=5000, latency=0.2):
     return {"rate": rate, "share_of_limit": rate / min(limits.values()), "closest_requests": closest} | limits
 
 
-def many_workers(scratch, pages_each=400, latency=0.5):
+def many_workers(scratch, pages_each=800, latency=0.5):
     """Eight requests at once for each worker, so that two cores are enough for four."""
     generated = GeneratedWeb(pages=1_000_000, hosts=HOSTS, relevant_share=1, latency=latency)
     rates = {}

@@ -11,15 +11,16 @@ from typing import Generic, TypeVar
 MAX_PAGES = 24
 MAX_BYTES = 2 * 2**20  # of the responses of one batch, which bounds how long a step holds the reactor
 QUIET_SECONDS = 0.015  # without a new page, after which a batch goes on as it is
-_PAGES_PER_STEP = 40
+_PAGES_PER_STEP = 30
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-def batch_size(pages_judged: int, concurrency: int) -> int:
-    """Room is left for requests to go on while a batch gathers."""
-    return min(pages_judged // _PAGES_PER_STEP, MAX_PAGES, concurrency * 3 // 4 if concurrency else MAX_PAGES)
+def batch_size(pages_judged: int, concurrency: int, *, crowded: bool) -> int:
+    """A crawl is `crowded` when it has as many pages under way as it may. Then a waiting page holds up a request."""
+    room = concurrency // 6 if crowded else concurrency * 3 // 4
+    return min(pages_judged // _PAGES_PER_STEP, MAX_PAGES, room if concurrency else MAX_PAGES)
 
 
 class Batcher(Generic[Item, Result]):

@@ -14,6 +14,7 @@ from focuscrawl.relevance.lexicon import Lexicon
 from focuscrawl.relevance.scoreboard import Scoreboard
 from focuscrawl.relevance.strategies import Scorer
 
+_LINKS_AT_ONCE = 1_000  # queued in one step
 _SLICE = 1_000  # links scored again in one step
 _MAX_SETTLED = 50_000
 _FINISHED = -1
@@ -51,12 +52,25 @@ class LinkQueue:
         self._round_due = False
         self._exact = False  # whether this round writes even small changes
 
-    def add(self, findings: Sequence[Finding], plan: Plan) -> None:
-        """The links of several pages are looked up, scored and written together, for a fraction of the cost."""
+    def add(self, findings: Sequence[Finding], plan: Plan) -> list[Finding]:
+        """Queue as many links as fit in one short step, and return the rest."""
         menus: dict[int, int] = {}
-        news = [(finding, links) for finding in findings if (links := self._news(finding, menus))]
-        if not news:
-            return
+        news, rest, room = [], [], _LINKS_AT_ONCE
+        for finding in findings:
+            links = self._news(finding, menus)
+            if len(links) > room:
+                rest.append(finding._replace(links=links[room:]))
+            if links := links[:room]:
+                news.append((finding, {link.key: link for link in links}))
+                menus |= {link.key: finding.source.distance for link in links if link.place is Place.NAVIGATION}
+                room -= len(links)
+        if news:
+            self._write(news, plan)
+            self._settled |= {key: distance for key, distance in menus.items() if self._settled.get(key) != _FINISHED}
+        return rest
+
+    def _write(self, news: list[tuple[Finding, dict[int, Link]]], plan: Plan) -> None:
+        """The links of several pages are looked up, scored and written together, for a fraction of the cost."""
         known = self._frontier.lookup(list({key: None for _, links in news for key in links}))
         finished = [key for key, entry in known.items() if entry is None]
         changed: dict[int, Entry] = {}
@@ -81,7 +95,7 @@ class LinkQueue:
             self._board.add_discoveries(bucket, evidence, [entry.score for entry in new])
         if len(self._settled) > _MAX_SETTLED:
             self._settled.clear()
-        self._settled |= menus | dict.fromkeys(finished, _FINISHED)
+        self._settled |= dict.fromkeys(finished, _FINISHED)
 
     def unseen(self, links: Sequence[Link]) -> list[Link]:
         """The links whose URLs the crawl has never met."""
@@ -89,17 +103,15 @@ class LinkQueue:
         known = self._frontier.lookup([link.key for link in links]) if links else {}
         return [link for link in links if link.key not in known]
 
-    def _news(self, finding: Finding, menus: dict[int, int]) -> dict[int, Link]:
-        """The links that tell more than is known. `menus` gathers what they are about to settle."""
+    def _news(self, finding: Finding, menus: dict[int, int]) -> list[Link]:
+        """The links that tell more than is known. `menus` is about to be settled."""
         distance, settled, menu = finding.source.distance, self._settled.get, Place.NAVIGATION
-        links = {
-            link.key: link
+        return [
+            link
             for link in finding.links
             if (known := settled(link.key, FARTHEST + 1)) != _FINISHED
             and (link.place is not menu or (distance < known and distance < menus.get(link.key, known)))
-        }
-        menus |= {key: distance for key, link in links.items() if link.place is menu}
-        return links
+        ]
 
     def _admit(self, links: list[Link], parent: Entry | None) -> tuple[list[Entry], list[tuple[Entry, Ending]]]:
         depth, parent_url = _origin(parent)

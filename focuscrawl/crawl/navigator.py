@@ -66,6 +66,7 @@ class Navigator:
         self._hubs, self._classroom = Hubs(self._graph, self._board), Classroom(frontier, svm)
         self._language = ""  # of the latest page, and so of the links that follow it
         self._recent_sites: deque[str] = deque(maxlen=_RECENT_FETCHES)
+        self._unfollowed: list[Finding] = []
         self._steps: deque[Callable[[], None]] = deque()  # of a refit under way
         with one_thread():
             self._judge = Judge(plan.topic, classifier(plan.topic) if classifier else None, without)
@@ -162,11 +163,21 @@ class Navigator:
 
     def follow(self, parent: Entry | None, relevance: float, links: Sequence[Link]) -> None:
         """Score and queue the links of a page, of a sitemap or, with no parent, of a seed search."""
-        self._queue_links([self._finding(parent, relevance, links, "")])
+        findings = [self._finding(parent, relevance, links, "")]
+        while findings:
+            findings = self._queue_links(findings)
 
     def follow_all(self, pages: Sequence[tuple[Entry, float, Page]]) -> None:
-        """`follow` for several pages, each with its relevance."""
-        self._queue_links([self._finding(entry, score, page.links, page.language) for entry, score, page in pages])
+        """`follow` for several pages, each with its relevance. Of very many links, some wait for `follow_more`."""
+        findings = [self._finding(entry, relevance, page.links, page.language) for entry, relevance, page in pages]
+        self._unfollowed += findings if self._unfollowed else self._queue_links(findings)
+
+    def follow_more(self) -> bool:
+        """Queue a slice of the links that `follow_all` has left. False if there were none."""
+        findings, self._unfollowed = self._unfollowed, []
+        if findings:
+            self._unfollowed = self._queue_links(findings)
+        return bool(findings)
 
     def _finding(self, parent: Entry | None, relevance: float, links: Sequence[Link], language: str) -> Finding:
         source = Source(0, relevance, 0)
@@ -175,9 +186,9 @@ class Navigator:
             self._graph.add_links(parent.key, [link.key for link in links if link.place is not menu])
         return Finding(parent, source, links, self._judge.reader.lexicon(language or self._language))
 
-    def _queue_links(self, findings: Sequence[Finding]) -> None:
+    def _queue_links(self, findings: Sequence[Finding]) -> list[Finding]:
         with one_thread():
-            self._queue.add(findings, self.plan)
+            return self._queue.add(findings, self.plan)
 
     def unseen(self, links: Sequence[Link]) -> list[Link]:
         return self._queue.unseen(links)

@@ -92,7 +92,7 @@ class ReadingMiddleware(Component):
         crawl = self.crawl
         if not is_asyncio_available():
             return await run_in_thread(crawl.parsers.parse, *unparsed)
-        size = batch_size(crawl.navigator.pages_judged, crawl.options.concurrency)
+        size = batch_size(crawl.navigator.pages_judged, crawl.options.concurrency, crowded=crawl.is_full)
         visit.batched = size > 1 and self._suits_a_batch(visit, unparsed.body)
         if visit.batched:
             gathered = [*self._batcher.items, unparsed]

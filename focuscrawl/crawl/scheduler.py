@@ -42,6 +42,8 @@ class FocusScheduler(BaseScheduler):
         if self._alarm:
             self._alarm.cancel()
         with self._crawl.guarded():
+            while self._crawl.navigator.follow_more():
+                pass
             self._settle_ended()
         self._crawl.close(reason)
 
@@ -69,6 +71,9 @@ class FocusScheduler(BaseScheduler):
     def next_request(self) -> Request | None:
         self._idle = None
         with self._crawl.guarded(bugs_too=True):
+            if self._crawl.navigator.follow_more():  # no lease may close before its page's links are queued
+                self._wake_in(0)
+                return None
             self._settle_ended()
             deadline = time.monotonic() + SLICE_SECONDS
             while self._has_room() or (self._crawl.paused and not self._crawl.stopping):
@@ -101,7 +106,7 @@ class FocusScheduler(BaseScheduler):
 
     def _has_room(self) -> bool:
         crawl = self._crawl
-        if crawl.stopping or crawl.paused or 0 < crawl.options.concurrency <= len(crawl.visits):
+        if crawl.stopping or crawl.paused or crawl.is_full:
             return False
         budget = crawl.plan.max_pages
         if budget and crawl.run.pages >= budget:

@@ -152,6 +152,11 @@ class Crawl:
     def plan(self) -> Plan:
         return self.navigator.plan
 
+    @property
+    def is_full(self) -> bool:
+        """A page counts until it is stored, which bounds what a kill makes the next run fetch again."""
+        return 0 < self.options.concurrency <= len(self.visits)
+
     def visit_of(self, request: Request | None) -> Visit | None:
         return self.visits.get(request) if request else None
 
