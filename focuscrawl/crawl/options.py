@@ -41,8 +41,8 @@ def complete_settings(settings: BaseSettings) -> None:
     elif contact:
         settings.set("USER_AGENT", f"{settings['USER_AGENT']} ({contact})", priority)
     for switch, extension in _SLOW_TO_IMPORT.items():
-        if not settings.getbool(switch):
-            settings["EXTENSIONS"].setdefault(extension, None)
+        if not settings.getbool(switch):  # Scrapy would also import one that EXTENSIONS sets to None
+            settings["EXTENSIONS_BASE"][extension] = None
     slots = settings.getdict("DOWNLOAD_SLOTS") | {DOWNLOAD_SLOT: {"concurrency": 2**20, "delay": 0}}
     settings.delete("DOWNLOAD_SLOTS", 100)
     settings.set("DOWNLOAD_SLOTS", slots, "addon")

@@ -30,22 +30,22 @@ def _tokens(text: bytes) -> tuple[_Hashes, NDArray[np.bool_], NDArray[np.intp]]:
     data = b" " + text.translate(_FOLD) + b" " * 8
     codes = np.frombuffer(data, np.uint8)
     blank, wide = codes == 32, codes >= 0xE0
-    cuts = (blank[:-1] != blank[1:]) | wide[1:]
+    cuts = wide[1:].copy()
     cuts[3:] |= wide[:-4] & (codes[4:] < 0x80)
-    edges = cuts.nonzero()[0] + 1
-    filled = ~blank[edges[:-1]]
-    starts, ends = edges[:-1][filled], edges[1:][filled]
+    starts = ((cuts | blank[:-1]) > blank[1:]).nonzero()[0] + 1
+    ends = ((cuts | blank[1:]) > blank[:-1]).nonzero()[0] + 1
     # A word is known by its length and its first and last eight bytes.
     eights = np.ndarray(len(data) - 7, "<u8", data, strides=(1,))
     lengths = ends - starts
-    mask = _FIRST_BYTES[np.minimum(lengths, 8)]
+    mask = _FIRST_BYTES.take(lengths, mode="clip")
     heads, tails = eights[starts] & mask, eights[np.maximum(starts, ends - 8)] & mask
-    return _mixed(_mixed(heads) + tails + lengths.astype(np.uint64)), codes[starts] - np.uint8(48) < 10, starts
+    return _mixed(_mixed(heads) + tails + lengths.astype(np.uint64)), codes.take(starts) - np.uint8(48) < 10, starts
 
 
 def _mixed(values: _Hashes) -> _Hashes:
     values = values * _MIX
-    return values ^ (values >> np.uint64(32))
+    values ^= values >> np.uint64(32)
+    return values
 
 
 _DATE_HASHES = _tokens(_DATE_WORDS.encode())[0]
@@ -60,7 +60,7 @@ def sketch_of(text: str, name: str) -> Sketch | None:
     split = starts.searchsorted(len(head))
     name_marks = _name_marks(tokens[:split], numeric[:split], tokens[split:])
     tokens, numeric = tokens[split:], numeric[split:]
-    numeric |= _DATE_SLOTS[(tokens >> np.uint64(50)).astype(np.intp)] == tokens
+    numeric |= _DATE_SLOTS.take((tokens >> np.uint64(50)).view(np.int64)) == tokens
     words = tokens[~numeric]
     if len(words) < _MIN_WORDS:
         return None
@@ -93,4 +93,4 @@ def _name_marks(tokens: _Hashes, numeric: NDArray[np.bool_], text_tokens: _Hashe
 
 
 def _tally(hashes: NDArray[np.uint32] | _Hashes, buckets: int) -> bytes:
-    return np.bincount(hashes.astype(np.uint8) % np.intp(buckets), minlength=buckets).astype(np.uint8).tobytes()
+    return np.bincount(hashes.astype(np.uint8) & np.uint8(buckets - 1), minlength=buckets).astype(np.uint8).tobytes()

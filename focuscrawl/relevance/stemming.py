@@ -4,6 +4,7 @@ import importlib
 import sys
 from collections.abc import Callable
 from functools import cache, partial
+from importlib.util import find_spec, module_from_spec
 from types import ModuleType
 
 SNOWBALL_NAMES = {
@@ -25,8 +26,6 @@ SNOWBALL_NAMES = {
 }
 # Every suffix that the English stemmer changes ends in one of these.
 _ENGLISH_ENDINGS = ("s", "e", "y", "i", "l", "ed", "ing", "ion", "ism", "er", "ator", "ant", "ent", "ic")
-# nltk imports these if it can, for parts that we do not use. They take over a second.
-_OPTIONAL_FOR_NLTK = ("scipy.stats", "sklearn", "sklearn.feature_extraction", "sklearn.preprocessing")
 
 
 def stemmer_for(language: str) -> Callable[[str], str]:
@@ -45,13 +44,20 @@ def _stem_english(stem: Callable[[str], str], word: str) -> str:
 
 @cache
 def _snowball() -> ModuleType:
+    """Importing nltk loads all of it, and SciPy and scikit-learn too: over a second. So its packages are left empty."""
     if "nltk" in sys.modules:
         return importlib.import_module("nltk.stem.snowball")
-    hidden = [name for name in _OPTIONAL_FOR_NLTK if name not in sys.modules]
-    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]  # None makes an import fail
     try:
+        for name in ("nltk", "nltk.stem", "nltk.corpus"):
+            spec = find_spec(name)
+            assert spec
+            sys.modules[name] = module_from_spec(spec)
+        vars(sys.modules["nltk.corpus"])["stopwords"] = None  # we have our own
         return importlib.import_module("nltk.stem.snowball")
+    except (ImportError, AttributeError):  # a release whose stemmers need more
+        pass
     finally:
         # Forget this reduced nltk, so that a spider which imports it gets the whole library.
-        for name in [*hidden, *(name for name in sys.modules if name.partition(".")[0] == "nltk")]:
+        for name in [name for name in sys.modules if name.partition(".")[0] == "nltk"]:
             del sys.modules[name]
+    return importlib.import_module("nltk.stem.snowball")

@@ -7,15 +7,20 @@ and a word is searched for as a phrase of its characters.
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
 
 import regex
 from Stemmer import Stemmer
+
+if TYPE_CHECKING:
+    from focuscrawl.store.term_table import TermTable
 
 ENGLISH = "en"
 LATIN_LANGUAGES = frozenset({"ca", "da", "de", "en", "es", "fi", "fr", "hu", "it", "nl", "no", "pt", "ro", "sv", "tr"})
 MAX_WORD = 64
 MAX_CACHED_CHUNK = 40
 MAX_CACHED_CHUNKS = 150_000
+_LONG_TEXT = 2_000  # bytes
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\u30fc\uff70"
 _INVISIBLE = r"\u00ad\u200c\u200d\u2060"
@@ -58,13 +63,18 @@ class Analyzer:
         """Words are appended to `new_words` whenever they are not remembered."""
         self._new_words = new_words
         self._languages: dict[str, _Terms] = {}
+        self._tables: dict[str, TermTable] = {}  # only while indexing
 
     def terms(self, text: str, language: str) -> str:
         """The terms in order, with spaces between them."""
         if sum(map(len, self._languages.values())) > MAX_CACHED_CHUNKS:
-            self.forget()
-        chunks = text.encode(errors="replace").translate(_FOLDED).split()
-        return b" ".join(map(self._known(language).__getitem__, chunks)).decode()
+            for known in self._languages.values():
+                known.clear()
+        folded, known = text.encode(errors="replace").translate(_FOLDED), self._known(language)
+        # The words of other scripts have too many bytes for the table.
+        if self._new_words is not None and _LONG_TEXT < len(folded) < 1.1 * len(text):
+            return self._table(language).terms(folded).decode()
+        return b" ".join(map(known.__getitem__, folded.split())).decode()
 
     def spans(self, text: str, language: str) -> Iterator[tuple[int, int, str]]:
         """Each term with its start and end in the text."""
@@ -77,6 +87,15 @@ class Analyzer:
 
     def forget(self) -> None:
         self._languages.clear()
+        self._tables.clear()
+
+    def _table(self, language: str) -> "TermTable":
+        from focuscrawl.store.term_table import TermTable  # NumPy, which a search should not wait for
+
+        language = stemming_language(language)
+        if language not in self._tables:
+            self._tables[language] = TermTable(self._known(language).__getitem__)
+        return self._tables[language]
 
     def _known(self, language: str) -> "_Terms":
         language = stemming_language(language)

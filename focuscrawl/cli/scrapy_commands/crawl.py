@@ -1,20 +1,15 @@
 """`scrapy crawl` with our exit codes, one-line errors, live progress and a closing summary."""
 
 import argparse
-import asyncio
 import gc
 import logging
+import os
 import sqlite3
 import sys
-from typing import Any
 
 from scrapy.commands import crawl
-from scrapy.crawler import Crawler
 from scrapy.exceptions import UsageError
 
-from focuscrawl.cli.progress import Progress, log_plainly
-from focuscrawl.cli.summary import print_summary
-from focuscrawl.crawl.session import Crawl
 from focuscrawl.errors import FocusError
 from focuscrawl.terminal import printable
 
@@ -24,6 +19,11 @@ _NEW_OBJECTS = 20_000  # between two searches for cycles; at Python's 700 there 
 
 class Command(crawl.Command):
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        # Before the crawl's libraries load: BLAS would start a thread for each core, which would only spin.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        gc.set_threshold(_NEW_OBJECTS)
+        from focuscrawl.cli.progress import log_plainly
+
         super().process_options(args, opts)
         assert self.settings is not None
         level = str(self.settings["LOG_LEVEL"]).upper()
@@ -49,44 +49,8 @@ class Command(crawl.Command):
             self.exitcode = 130
 
     def _crawl(self, arguments: dict[str, str]) -> None:
-        process = self.crawler_process
-        assert process
+        from focuscrawl.cli.topic_run import run_topic
+
+        assert self.crawler_process
         gc.freeze()  # modules last as long as the process
-        gc.set_threshold(_NEW_OBJECTS)
-        crawler = self._create_crawler("topic")
-        errors: list[BaseException] = []
-        with Progress(crawler, live=self._plain):
-            _collect_error(process.crawl(crawler, **arguments), errors)
-            process.start()
-        if errors:
-            raise errors[0]
-        crawl = Crawl.of(crawler)
-        if crawl.final_standing and (crawl.run.pages or not crawl.failure):
-            print_summary(crawl.final_standing, crawl.run, sys.stderr if _feeds_stdout(crawler) else sys.stdout)
-        if crawl.failure:
-            raise crawl.failure
-        if _feed_failed(crawler, crawl):
-            raise FocusError("The feed could not be written. The pages are stored: `focuscrawl export` gives them.")
-
-
-def _collect_error(job: Any, errors: list[BaseException]) -> None:
-    """Scrapy would only log an error at start-up, with its traceback."""
-
-    def collect(task: "asyncio.Task[None]") -> None:
-        if not task.cancelled() and (error := task.exception()):
-            errors.append(error)
-
-    if isinstance(job, asyncio.Task):
-        job.add_done_callback(collect)
-    else:  # a Deferred, under another reactor
-        job.addErrback(lambda failure: errors.append(failure.value))
-
-
-def _feed_failed(crawler: Crawler, crawl: Crawl) -> bool:
-    counts = [name for name in crawler.stats.get_stats() if name.startswith("feedexport/")]
-    never_opened = crawler.settings.getdict("FEEDS") and crawl.run.kept and not counts
-    return bool(never_opened) or any("failed_count" in name for name in counts)
-
-
-def _feeds_stdout(crawler: Crawler) -> bool:
-    return any(str(uri).startswith("stdout:") for uri in crawler.settings.getdict("FEEDS"))
+        run_topic(self.crawler_process, self._create_crawler("topic"), arguments, live=self._plain)
