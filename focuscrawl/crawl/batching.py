@@ -5,8 +5,11 @@ learnt little, so batches start at one page and grow with it. A page never waits
 """
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Generic, TypeVar
+
+from focuscrawl.crawl.visit import Stage, Visit
 
 MAX_PAGES = 24
 MAX_BYTES = 2 * 2**20  # of the responses of one batch, which bounds how long a step holds the reactor
@@ -21,6 +24,18 @@ def batch_size(pages_judged: int, concurrency: int, *, crowded: bool) -> int:
     """A crawl is `crowded` when it has as many pages under way as it may. Then a waiting page holds up a request."""
     room = concurrency // 6 if crowded else concurrency * 3 // 4
     return min(pages_judged // _PAGES_PER_STEP, MAX_PAGES, room if concurrency else MAX_PAGES)
+
+
+@contextmanager
+def apart_on_error(visits: Sequence[Visit]) -> Iterator[None]:
+    """An error that one page causes must not cost the others. They are all fetched again, to be taken one by one."""
+    try:
+        yield
+    except Exception:
+        for visit in visits if len(visits) > 1 else ():
+            visit.stage, visit.document, visit.put_back = Stage.SCORED, None, "a page of its batch raised an error"
+            visit.entry.attempts += 1
+        raise
 
 
 class Batcher(Generic[Item, Result]):

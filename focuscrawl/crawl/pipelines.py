@@ -5,7 +5,7 @@ from typing import Any
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 
-from focuscrawl.crawl.batching import Batcher
+from focuscrawl.crawl.batching import Batcher, apart_on_error
 from focuscrawl.crawl.component import Component
 from focuscrawl.crawl.visit import Visit
 from focuscrawl.store.fields import item_fields
@@ -42,7 +42,7 @@ class StorePipeline(Component):
         return item_fields(document, self.crawl.plan.topic.name)
 
     async def _store(self, visits: list[Visit]) -> list[Visit]:
-        with self.crawl.guarded():
+        with self.crawl.guarded(), apart_on_error(visits):
             self.crawl.collector.store(visits)
         return visits
 

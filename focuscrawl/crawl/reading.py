@@ -107,9 +107,10 @@ class ReadingMiddleware(Component):
         return await asyncio.to_thread(self.crawl.parsers.parse_batch, batch)
 
     def _suits_a_batch(self, visit: Visit, body: bytes) -> bool:
-        """Plain links only: an example must count before the next page is judged, and a revisit has its own steps."""
+        """Only a link's first try: an example must count before the next page is judged, and a revisit differs."""
         is_light = len(body) < MAX_BYTES // 4 and not body.startswith(b"%PDF")
-        return is_light and self.crawl.guided and visit.entry.role is Role.LINK and not self.crawl.refresh
+        is_plain = visit.entry.role is Role.LINK and not visit.entry.attempts
+        return is_light and is_plain and self.crawl.guided and not self.crawl.refresh
 
     def _ending(self, visit: Visit, ending: Ending) -> Ending:
         if visit.entry.role is Role.SITEMAP and ending.outcome is not Outcome.OVER_LIMIT:

@@ -1,5 +1,6 @@
 """Scores each page before its callback runs, and its links before they are queued."""
 
+import logging
 import time
 from collections.abc import AsyncIterator
 from dataclasses import replace
@@ -8,12 +9,16 @@ from typing import Any
 from scrapy import Request
 from scrapy.http import Response
 
+from focuscrawl.crawl.batching import apart_on_error
 from focuscrawl.crawl.component import Component
 from focuscrawl.crawl.copies import own_links
 from focuscrawl.crawl.visit import Stage, Visit
 from focuscrawl.parsing.fingerprint import is_near
 from focuscrawl.parsing.urls import key_of
 from focuscrawl.records import Document, Ending, Entry, Outcome, Page, Role
+from focuscrawl.terminal import printable
+
+logger = logging.getLogger(__name__)
 
 
 class ScoringMiddleware(Component):
@@ -21,14 +26,24 @@ class ScoringMiddleware(Component):
         crawl, visit = self.crawl, self.crawl.visit_of(response.request)
         if visit is None or visit.page is None:
             return
+        try:
+            self._take(visit)
+        except Exception:
+            if crawl.guided:  # Scrapy hands it to the errback, and ours says nothing
+                logger.exception("Scoring %s raised an error.", printable(visit.entry.url))
+            raise
+        if visit.relevance is not None:
+            response.meta["relevance"] = visit.relevance
+
+    def _take(self, visit: Visit) -> None:
+        crawl = self.crawl
         with crawl.guarded():
             if visit.stage is not Stage.SCORED:
-                self._score(self._batch_of(visit))
+                with apart_on_error(batch := self._batch_of(visit)):
+                    self._score(batch)
             if visit.document and not crawl.guided:  # that spider's items are its own, so no pipeline sees this page
                 crawl.collector.classify(visit)
                 crawl.collector.store([visit])
-        if visit.relevance is not None:
-            response.meta["relevance"] = visit.relevance
 
     async def process_spider_output(self, response: Response, result: AsyncIterator[Any]) -> AsyncIterator[Any]:
         visit = self.crawl.visit_of(response.request)

@@ -5,6 +5,7 @@ import re
 _MAX_DEPTH = 512
 _FEW_TAGS = 20_000  # parsed within a second however they nest, and nearly all pages have fewer
 _TAG = re.compile(rb"<(/?)([a-zA-Z][^\s/<>]*+)[^<>]*+>")
+_LEAF = re.compile(rb"<(span|code|em|b|i)(?: [^<>]*+)?>[^<]*+</\1>")
 # Tags that never nest, that close one another, or that the text and links depend on.
 _LEFT_ALONE = b"""
     a area base body br caption col colgroup dd dt embed frame head hr html iframe img input li link meta noframes
@@ -19,6 +20,12 @@ def flatten_deep_nesting(markup: bytes) -> bytes:
     """Replace the tags that lie too deep with line breaks. Their text stays."""
     if markup.count(b"<") < _FEW_TAGS:
         return markup
+    # Most tags of a large page are pairs round plain text, as in highlighted code. Those add one level at most.
+    branches = _LEAF.sub(b"", markup)
+    return markup if _flattened(branches) == branches else _flattened(markup)
+
+
+def _flattened(markup: bytes) -> bytes:
     open_tags: dict[bytes, int] = {}
     dropped: dict[bytes, int] = {}
     depth = 0

@@ -32,7 +32,8 @@ _ENVIRONMENT = {
     "MALLOC_MMAP_THRESHOLD_": str(4 * 2**20),
 }
 _START_SECONDS = 120
-_PATIENCE_SECONDS = 0.2  # about what starting another child takes
+_PATIENCE_SECONDS = 0.2  # of waiting in the event loop, before a thread takes over
+_CHILD_SECONDS = 1.0  # of waiting for a child, before another is started
 _BATCH_SECONDS = 5.0
 _LARGE_BODY = 8 * 2**20  # after one, a child is replaced, to give its memory back
 _SEND_BUFFER = 2**20  # the system may grant less
@@ -151,7 +152,7 @@ class ParserPool:
                     return self._start()
                 else:
                     can_grow = len(self._children) < self._size and all(child.is_ready for child in self._children)
-                    if not self._changed.wait(_PATIENCE_SECONDS) and can_grow and self._is_short_handed():
+                    if not self._changed.wait(_CHILD_SECONDS) and can_grow and self._is_short_handed():
                         return self._start()
         raise ParserUnavailable("The parser pool is closed.")
 

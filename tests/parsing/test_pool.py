@@ -14,7 +14,7 @@ import pytest
 import focuscrawl
 from focuscrawl.limits import Limits
 from focuscrawl.parsing.document import Unreadable, parse
-from focuscrawl.parsing.pool import ParserPool, ParserUnavailable
+from focuscrawl.parsing.pool import ParserPool, ParserUnavailable, Unparsed
 from focuscrawl.parsing.sitemaps import read_sitemap
 from focuscrawl.records import Outcome
 from tests.parsing.samples import FIRST, URL
@@ -23,8 +23,8 @@ from tests.support.needs import need
 BODY = f"<title>Kilns</title><p>{FIRST} <a href=/salt rel=nofollow>Salt</a>".encode()
 # Faults that no known page causes: this is put before the real parser, in a zipped copy of the package.
 FAULTS = """
-_parse = parse
-def parse(url, body, *arguments, **options):
+_real_read = _read
+def _read(url, body, *arguments):
     import os, pathlib, re, signal
     if body == b"crash":
         os.kill(os.getpid(), signal.SIGSEGV)
@@ -33,7 +33,7 @@ def parse(url, body, *arguments, **options):
         re.match("(a*)*b", "a" * 100)  # in C, holding the GIL
     if body == b"bug":
         raise KeyError("oops")
-    return Page(url, text=__file__) if body == b"where" else _parse(url, body, *arguments, **options)
+    return Page(url, text=__file__) if body == b"where" else _real_read(url, body, *arguments)
 """
 
 
@@ -112,6 +112,21 @@ def test_children_run_the_eggs_code_and_a_crash_costs_only_its_page(egg, pool):
     assert ending_of(pool, b"bug") == (Outcome.UNREADABLE, "the parser failed: KeyError('oops')")
     assert "crashed" in ending_of(pool, b"crash").reason
     assert pool.parse(URL, BODY).title == "Kilns"
+
+
+def test_a_batch_gives_the_pages_that_parsing_each_would(pool):
+    bodies = [BODY, b"\x89PNG", BODY.replace(b"Kilns", b"Wheels")]
+    pages = pool.parse_batch([Unparsed(URL, body, "text/html", ["noindex"]) for body in bodies])
+    alone = [pool.parse(URL, body, "text/html", ["noindex"]) for body in bodies[::2]]
+    assert pages == [alone[0], None, alone[1]]
+
+
+@pytest.mark.parametrize("fault", ["crash", "bug", "hang {}"])
+def test_a_fault_in_a_batch_is_blamed_on_none_of_its_pages(egg, tmp_path, fault):
+    bodies = [BODY, fault.format(tmp_path / "hanging").encode()]
+    with closing(ParserPool(Limits(max_parse_seconds=1))) as pool:
+        assert pool.parse_batch([Unparsed(URL, body, "", []) for body in bodies]) == [None, None]
+        assert pool.parse(URL, BODY).title == "Kilns"
 
 
 def test_a_hung_child_is_replaced(egg, tmp_path):

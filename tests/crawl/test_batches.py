@@ -1,0 +1,58 @@
+"""Crawls that are long enough for their pages to go through in batches."""
+
+from tests.support.crawl import FAST, fill, on_topic
+from tests.support.integrity import kept_once
+from tests.support.web import Reply
+
+HOME = "http://clay.test/"
+PAUSE = 0.003
+PLUG_IN = """
+class Touchy:
+    def __init__(self, topic):
+        pass
+
+    def relevance(self, page):
+        if page.url.endswith(("/170", "/230")):
+            raise ValueError("this page is too much")
+        return 0.9
+"""
+
+
+def test_each_page_of_a_batch_gets_its_own_outcome_and_the_host_one_request_at_a_time(web, runner):
+    urls = fill(web, 300)
+    for number in range(0, 300, 10):
+        web.pages[urls[number + 1]] = web.pages[urls[number]]
+        web.pages[urls[number + 2]] = Reply(b"\x89PNG", type="text/html")
+        web.pages[urls[number + 3]] = on_topic(number, head='<meta name="robots" content="noindex">')
+        web.pages[urls[number + 4]] = on_topic(f"list {number}", [f"{HOME}below/{number}", f"{HOME}common"])
+        web.pages[f"{HOME}below/{number}"] = on_topic(f"below {number}")
+    web.pages[f"{HOME}common"] = on_topic("common")
+    web.pages = {url: Reply(page) if isinstance(page, str) else page for url, page in web.pages.items()}
+    for reply in web.pages.values():
+        reply.delay = PAUSE
+    runner.crawl(seeds=HOME, threshold=0, strategy="breadth-first")
+
+    assert sorted(web.page_urls()) == sorted(web.pages)
+    assert min(web.gaps("clay.test/pots/")) >= PAUSE
+    kept = kept_once(runner.dir)
+    assert set(runner.items()) == kept
+    assert len(kept) == len(web.pages) - 90
+    for number in range(0, 300, 10):
+        outcomes = [runner.outcome(url) for url in urls[number : number + 4]]
+        assert [*sorted(outcomes[:2]), *outcomes[2:]] == ["duplicate", "kept", "unsupported", "noindex"]
+
+
+def test_an_error_on_one_page_costs_no_other_of_its_batch(web, runner):
+    urls = fill(web, 260)
+    (runner.cwd / "touchy.py").write_text(PLUG_IN)
+    process = runner.start(FAST | {"FOCUS_CLASSIFIER": "touchy.Touchy"}, seeds=HOME, strategy="breadth-first")
+    assert "this page is too much" in process.communicate()[1]
+    assert kept_once(runner.dir) == set(web.pages) - {urls[170], urls[230]}
+    assert runner.outcome(urls[170]) == runner.outcome(urls[230]) == "failed"
+
+
+def test_all_links_of_a_long_list_are_queued_before_the_run_ends(web, runner):
+    web.pages[HOME] = on_topic("list", [(f"{HOME}pots/{number}", "pottery") for number in range(3500)])
+    runner.crawl(FAST | {"FOCUS_SITEMAPS": 0}, seeds=HOME, max_pages=1)
+    assert runner.outcome(f"{HOME}pots/3499") == "queued"
+    assert runner.json("status")["queued"] == 3500
