@@ -1,10 +1,12 @@
 """Keeps every download, robots.txt and its redirects too, out of private networks."""
 
+import re
 from collections.abc import Awaitable, Callable, Iterable
 from typing import Any
 
 from scrapy import Request
 from scrapy.exceptions import CannotResolveHostError
+from scrapy.http import Response
 from scrapy.utils.defer import maybe_deferred_to_future
 from twisted.internet.defer import Deferred
 
@@ -13,6 +15,7 @@ from focuscrawl.crawl.visit import Refused
 from focuscrawl.parsing.urls import absolute, hostname_of
 from focuscrawl.records import Ending
 
+_USER_INFO = re.compile(rb"^((?:https?:)?//)[^/\\?#]*@", re.IGNORECASE)
 AddressCheck = Callable[[str, Iterable[str]], Ending | None]
 Resolver = Callable[[str], Awaitable[list[str]]]
 
@@ -62,3 +65,10 @@ class AddressGuardMiddleware(Component):
         check, proxied = self.crawl.rules.address_refusal, bool(request.meta.get("proxy"))
         if refusal := await download_refusal(url, check, proxied=proxied, resolve=resolve_as_scrapy_will):
             raise Refused(refusal)
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        """A password in a redirect's target is never sent, and Scrapy would log it."""
+        location = response.headers.get("Location")
+        if location and b"@" in location:
+            response.headers["Location"] = _USER_INFO.sub(rb"\1", location)
+        return response

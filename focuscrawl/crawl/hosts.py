@@ -83,6 +83,11 @@ class Hosts:
     def outage(self) -> bool:
         return self._outage_since is not None
 
+    @property
+    def asked_in_vain(self) -> bool:
+        """Whether this run has asked hosts, and none has answered."""
+        return not self._answered_at and any(host.silences for host in self._hosts.values())
+
     def in_doubt(self, host: str) -> bool:
         return self._state(host).in_doubt
 

@@ -265,15 +265,17 @@ class Crawl:
         fetched = downloaded(self.frontier.counts())
         if scrapys_reason == "shutdown" or (scrapys_reason != "finished" and fetched):
             return scrapys_reason
-        if self.refresh and not self.hosts.outage:
+        if self.refresh and self.hosts.asked_in_vain:
+            self._fail(FocusError("No host answered, so nothing was refreshed. The pages are still due."))
+        elif self.refresh and not self.hosts.outage:
             return self.refresh.why_finished()
-        counts = self.frontier.counts()
-        if not fetched:
+        elif not fetched:
             self._fail(FocusError(why_nothing_was_fetched(self.frontier)))
         elif self.hosts.outage:
             self._fail(FocusError("No host has answered for FOCUS_MAX_OUTAGE seconds. Run again to go on."))
         if self.failure:
             return "error"
+        counts = self.frontier.counts()
         if resting := self.frontier.resting_hosts(1):
             return "blocked" if resting[0].reason == BLOCKED else "hosts_away"
         return "max_per_site" if counts.queued or counts.waiting else "finished"

@@ -109,3 +109,11 @@ def test_a_name_that_resolves_to_loopback_is_refused_by_the_real_downloader(web,
     assert set(runner.items()) == {named}
     assert runner.outcome(unnamed) == "private-address"
     assert not [url for url in web.urls() if "unnamed" in url]
+
+
+def test_a_password_in_a_redirect_is_neither_sent_nor_logged(web, runner):
+    web.pages["http://clay.test/"] = redirect("http://potter:hunter2@kiln.test/")
+    web.pages["http://kiln.test/"] = on_topic("kiln")
+    assert "hunter2" not in runner.crawl(FAST | {"LOG_LEVEL": "DEBUG"}, seeds="http://clay.test/")
+    assert runner.outcome("http://kiln.test/") == "kept"
+    assert not any(hit.headers["Authorization"] for hit in web.hits)

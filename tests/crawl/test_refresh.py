@@ -306,3 +306,12 @@ def test_each_worker_refreshes_its_own_pages_and_they_take_turns(runner, web, re
 def test_there_must_be_a_crawl_to_refresh(runner):
     assert "holds no crawl to refresh" in runner.crawl(refresh=1, expect=2)
     assert not runner.dir.exists()
+
+
+def test_a_refresh_that_no_host_answers_fails_and_removes_nothing(runner, web):
+    fill(web, 2)
+    runner.crawl(seeds=HOME)
+    before = kept(runner)
+    web.pages, web.fallback = {}, lambda hit: None
+    assert "No host answered" in refresh(runner, "--all", expect=1)
+    assert kept(runner) == before
