@@ -10,6 +10,7 @@ import numpy as np
 
 _WIDTH = 16  # bytes of a chunk or of its terms, with the space after them
 _SLOT_BITS = 18
+_STRETCH = 32_000  # bytes looked up at once, so that the arrays stay in the processor's cache
 # Row n keeps the first n bytes.
 _MASKS = np.frombuffer(b"".join((b"\xff" * count).ljust(_WIDTH, b"\0") for count in range(_WIDTH + 1)), "<u8")
 _MIX = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F], np.uint64)
@@ -25,6 +26,14 @@ class TermTable:
 
     def terms(self, text: bytes) -> bytes:
         """The same as `b" ".join(map(terms_of, text.split()))`. The text has spaces, but no control characters."""
+        stretches, start = [], 0
+        while (end := text.find(b" ", start + _STRETCH)) > 0:
+            stretches.append(self._look_up(text[start:end]))
+            start = end
+        return b"".join([*stretches, self._look_up(text[start:])])[:-1]
+
+    def _look_up(self, text: bytes) -> bytes:
+        """Each chunk's terms with a space after them."""
         data = b"".join((b" ", text, b" " * _WIDTH))
         blank = np.frombuffer(data, np.uint8) == ord(" ")
         edges = (blank[:-1] != blank[1:]).nonzero()[0] + 1
@@ -46,4 +55,4 @@ class TermTable:
 
         pieces = rows.view(f"V{_WIDTH}")[:, 1].tobytes().translate(None, b"\0").split(_GAP)
         too_long = [terms for terms in found if len(terms) > _WIDTH]
-        return b"".join(map(bytes.__add__, pieces, [*too_long, b""]))[:-1]
+        return b"".join(map(bytes.__add__, pieces, [*too_long, b""]))
