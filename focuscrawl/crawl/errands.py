@@ -93,8 +93,7 @@ class Errands:
     @asynccontextmanager
     async def _turn(self, visit: Visit, url: str, waited: Callable[[float], None] | None) -> AsyncIterator[None]:
         host, site = host_of(url), site_of(url)
-        # For another spider the lease is released as soon as the page is in.
-        leased = host == visit.host and (self._crawl.guided or visit.page is None)
+        leased = host == visit.host and visit.holds_host
         async with self._turns.setdefault(site, asyncio.Lock()):
             if self._is_away(host, leased=leased):
                 raise HostAway(f"{host} has asked us to wait")

@@ -179,6 +179,10 @@ class Navigator:
             self._unfollowed = self._queue_links(findings)
         return bool(findings)
 
+    def follow_rest(self) -> None:
+        while self.follow_more():
+            pass
+
     def _finding(self, parent: Entry | None, relevance: float, links: Sequence[Link], language: str) -> Finding:
         source = Source(0, relevance, 0)
         if parent and parent.role is not Role.SITEMAP:

@@ -36,6 +36,7 @@ class ReadingMiddleware(Component):
         with crawl.guarded():
             if not crawl.guided:  # another spider's callback may take long, and the host need not wait for it
                 crawl.frontier.release(visit.lease, crawl.rest_left(visit))
+                visit.holds_host = False
             try:
                 await self._read(visit, response)
             except Unreadable as unreadable:

@@ -41,9 +41,8 @@ class FocusScheduler(BaseScheduler):
     def close(self, reason: str) -> None:
         if self._alarm:
             self._alarm.cancel()
-        with self._crawl.guarded():
-            while self._crawl.navigator.follow_more():
-                pass
+        with self._crawl.guarded(bugs_too=True):
+            self._crawl.navigator.follow_rest()
             self._settle_ended()
         self._crawl.close(reason)
 

@@ -109,6 +109,7 @@ class ScoringMiddleware(Component):
             url = original.page.url
             crawl.store.add_alias(url, entry.url)
             if crawl.guided and not page.nofollow:
+                crawl.navigator.follow_rest()  # the original's links are looked for in the frontier
                 links = own_links(entry.url, url, page.links, crawl.frontier)
                 if crawl.navigator.unseen(links):
                     self._follow([(entry, original.relevance, replace(page, links=links))])
@@ -130,6 +131,8 @@ class ScoringMiddleware(Component):
         for entry, _, page in pages:
             self.crawl.rules.traps.observe(entry, page, navigator.unseen)
         navigator.follow_all(pages)
+        if self.crawl.options.scorer:  # an error of a plug-in is charged to these pages, and does not stop the crawl
+            navigator.follow_rest()
 
 
 def _conclude(visit: Visit, relevance: float, page: Page) -> None:

@@ -45,6 +45,7 @@ from focuscrawl.folder import CrawlFolder
 from focuscrawl.frontier.base import Frontier, FrontierUnavailable, Lease, Policy
 from focuscrawl.frontier.sqlite import SqliteFrontier
 from focuscrawl.parsing.pool import ParserPool
+from focuscrawl.parsing.urls import origin_of
 from focuscrawl.records import DOWNLOADED, Ending, Outcome
 from focuscrawl.store.elastic_config import ElasticConfig
 from focuscrawl.store.elastic_feeder import ElasticFeeder
@@ -167,8 +168,12 @@ class Crawl:
         return max(self.hosts.rest_after(visit.host) - (time.monotonic() - visit.answered_at), 0.0)
 
     def free_host(self, visit: Visit) -> None:
-        """Let the host be asked again while its page waits for a batch, if it needs no rest."""
-        if not self.rest_left(visit):
+        """Let the host be asked again while its page waits for a batch, if it needs no rest and no errands."""
+        url = visit.entry.url
+        robots = self.rules.robots.get(origin_of(url))
+        has_errands = self.accounts.of(url) or self.rendering.is_chosen(url)
+        if not (self.rest_left(visit) or (robots and robots.crawl_delay) or has_errands):
+            visit.holds_host = False
             self.answered.append(visit.lease)
             wake_engine(self._crawler)
 

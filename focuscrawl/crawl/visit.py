@@ -34,6 +34,7 @@ class Visit:
     request: Request
     stage: Stage = Stage.FETCHING
     batched: bool = False  # whether it is parsed, scored and stored together with others
+    holds_host: bool = True  # until its lease is released, so that the host may be asked for another URL
     answered_at: float | None = None  # when the host's part ended, on the monotonic clock
     status: int = 0
     headers: Headers | None = None

@@ -16,6 +16,16 @@ class Touchy:
             raise ValueError("this page is too much")
         return 0.9
 """
+SCORER = """
+from focuscrawl.relevance.strategies import Scorer
+
+class Touchy(Scorer):
+    def __init__(self, topic):
+        pass
+
+    def score(self, links):
+        return [1 / ("odd" not in entry.url) for entry in links.entries]
+"""
 
 
 def test_each_page_of_a_batch_gets_its_own_outcome_and_the_host_one_request_at_a_time(web, runner):
@@ -56,3 +66,23 @@ def test_all_links_of_a_long_list_are_queued_before_the_run_ends(web, runner):
     runner.crawl(FAST | {"FOCUS_SITEMAPS": 0}, seeds=HOME, max_pages=1)
     assert runner.outcome(f"{HOME}pots/3499") == "queued"
     assert runner.json("status")["queued"] == 3500
+
+
+def test_a_scorers_error_far_down_a_list_costs_only_that_page(web, runner):
+    (runner.cwd / "touchy.py").write_text(SCORER)
+    web.pages[HOME] = on_topic("home", [f"{HOME}list"])
+    web.pages[f"{HOME}list"] = on_topic("list", [*(f"{HOME}{number}.jpg" for number in range(1100)), f"{HOME}odd"])
+    process = runner.start(FAST | {"FOCUS_SCORER": "touchy.Touchy"}, seeds=HOME)
+    assert "ZeroDivisionError" in process.communicate()[1]
+    assert (process.returncode, runner.outcome(f"{HOME}list")) == (0, "failed")
+
+
+def test_copies_in_one_batch_queue_their_links_once(web, runner):
+    fill(web, 150)
+    runner.crawl(seeds=HOME)
+    pairs = [[f"{HOME}{folder}/{number}" for folder in ("real", "mirror")] for number in range(6)]
+    for number, pair in enumerate(pairs):
+        web.pages |= dict.fromkeys(pair, on_topic(f"copy {number}", [f"part-{number}-{n}" for n in range(600)]))
+    web.pages[f"{HOME}top"] = on_topic("top", [url for pair in pairs for url in pair])
+    runner.crawl(seeds=f"{HOME}top", max_pages=13, strategy="breadth-first")
+    assert runner.json("status")["queued"] == 6 * 600

@@ -10,7 +10,7 @@ from importlib.util import find_spec
 
 import pytest
 
-from tests.support.crawl import FAST, POTTERY, on_topic, prose, wait_until
+from tests.support.crawl import FAST, POTTERY, fill, on_topic, prose, wait_until
 from tests.support.needs import need
 from tests.support.web import Reply, Web, redirect, text
 
@@ -233,3 +233,13 @@ def test_a_dead_browser_is_replaced_and_ctrl_c_leaves_none_behind(web, runner, b
     assert "interrupted" in runner.finish(crawl)
     assert runner.outcome(f"{APP}/") == "queued"
     wait_until(lambda: not any(pid in second and state[0] != "Z" for pid, _, state, _ in processes()), 10)
+
+
+def test_a_rendered_page_of_a_batch_keeps_to_the_crawl_delay(web, runner, browser):
+    fill(web, 130)
+    runner.crawl(seeds="http://clay.test/")
+    build_app(web, *(f"/room-{number}" for number in range(3)))
+    web.pages[f"{APP}/robots.txt"] = text("User-agent: *\nCrawl-delay: 0.3\n")
+    runner.crawl(FAST | {"FOCUS_SITEMAPS": 0}, seeds=f"{APP}/", render="app.test")
+    assert runner.outcome(f"{APP}/room-2") == "kept"
+    assert min(web.gaps("app.test")) >= 0.28
