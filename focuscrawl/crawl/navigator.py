@@ -31,6 +31,8 @@ __all__ = ["Navigator", "Rules"]
 
 _HEAD = 150  # the best queued links, which are scored again after every refit
 _FEW_EXAMPLES = 20  # up to here, each one changes the models enough to fit them again at once
+_FIRST_BLIND_CHOICES = 3
+_YOUNG_PAGES = 65
 _RECENT_FETCHES = 40
 _CROWDING = 0.6  # what a site loses that had all recent fetches
 _PATIENCE = 0.8  # see `Policy`
@@ -87,6 +89,11 @@ class Navigator:
     def pages_judged(self) -> int:
         """In all runs, and by all workers."""
         return self._upkeep.pages
+
+    @property
+    def blind_choices(self) -> int | None:
+        """How many links may be chosen before their pages are in. None if pages would not change the choice."""
+        return _FIRST_BLIND_CHOICES + (self.pages_judged**2) // _YOUNG_PAGES**2 if self._scorer.adaptive else None
 
     def _strategy(self, name: str) -> Scorer:
         return {

@@ -16,6 +16,7 @@ from focuscrawl.frontier.base import Idle, Lease
 from focuscrawl.records import Ending, Outcome, Role, Tier
 
 SLICE_SECONDS = 0.05  # of work before the reactor gets a turn
+NEWS_SECONDS = 1.0  # for which a young crawl waits for a page under way
 SHARED_POLL_SECONDS = 0.05  # other workers cannot wake this one
 _MISSES = {Outcome.HTTP_ERROR, Outcome.SOFT_404, Outcome.DUPLICATE, Outcome.UNSUPPORTED, Outcome.UNREADABLE}
 _LOST_REQUEST = Ending(Outcome.FAILED, "its callback or arguments could not be stored, and that run has ended")
@@ -111,7 +112,23 @@ class FocusScheduler(BaseScheduler):
         if budget and crawl.run.pages >= budget:
             crawl.stop("max_pages")
             return False
-        return not budget or crawl.run.pages + len(crawl.visits) < budget
+        return (not budget or crawl.run.pages + len(crawl.visits) < budget) and not self._waits_for_news()
+
+    def _waits_for_news(self) -> bool:
+        """A young crawl chooses few URLs at a time, as each page may change its mind. A slow one is not waited for."""
+        crawl = self._crawl
+        most = crawl.navigator.blind_choices
+        if most is None or len(crawl.visits) < most or crawl.refresh or not crawl.guided:
+            return False
+        since = time.monotonic() - NEWS_SECONDS
+        young = [
+            one.began_at - since
+            for one in crawl.visits.values()
+            if one.began_at > since and one.entry.role is Role.LINK
+        ]
+        if len(young) >= most:
+            self._wake_in(min(young))
+        return len(young) >= most
 
     def _wait(self, idle: Idle) -> None:
         self._idle = idle

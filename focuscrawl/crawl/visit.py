@@ -1,5 +1,6 @@
 """One leased URL on its way through Scrapy."""
 
+import time
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
@@ -32,6 +33,7 @@ class Visit:
 
     lease: Lease
     request: Request
+    began_at: float = field(default_factory=time.monotonic)
     stage: Stage = Stage.FETCHING
     batched: bool = False  # whether it is parsed, scored and stored together with others
     holds_host: bool = True  # until its lease is released, so that the host may be asked for another URL

@@ -66,11 +66,11 @@ class Examples:
         }
 
 
-def bar_of(logits: Array) -> float:
+def bar_of(logits: Array, highest: float = 0.0) -> float:
     """The log-odds above which a page is learnt from. The word for a broad topic is far from all of its pages, so
     the bar drops somewhat while a crawl finds little.
     """
-    return float(np.quantile(logits, _BETTER).clip(_LOWEST_BAR, 0)) if len(logits) else 0.0
+    return float(np.quantile(logits, _BETTER).clip(_LOWEST_BAR, highest)) if len(logits) else 0.0
 
 
 def word_signals(rows: Array, query: Query) -> Signals:

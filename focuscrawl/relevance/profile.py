@@ -7,12 +7,14 @@ from focuscrawl.relevance.classifier import PageClassifier, bar_of
 from focuscrawl.relevance.lexicon import BUCKETS
 
 _BEST_TITLES = 64
+# Examples show what a clearly relevant page is. Learning from borderline ones would lead to more of their kind.
+_HIGHEST_BAR = 0.7
 
 
 class Profile:
     def __init__(self, classifier: PageClassifier) -> None:
         rows = np.concatenate([classifier.taught.rows, classifier.seen.rows])
-        self.bar = bar_of(logit(classifier.seen.rows["relevance"]))
+        self.bar = bar_of(logit(classifier.seen.rows["relevance"]), _HIGHEST_BAR * classifier.examples.say)
         relevance, titles = sharpen(logit(rows["relevance"]), self.bar), rows["title_vector"]
         good, bad = relevance**2 * (1 + (rows["label"] == 1)).astype(np.float32), (1 - relevance) ** 2
         aim = classifier.aim.astype(np.float32)

@@ -86,3 +86,13 @@ def test_copies_in_one_batch_queue_their_links_once(web, runner):
     web.pages[f"{HOME}top"] = on_topic("top", [url for pair in pairs for url in pair])
     runner.crawl(seeds=f"{HOME}top", max_pages=13, strategy="breadth-first")
     assert runner.json("status")["queued"] == 6 * 600
+
+
+def test_a_young_crawl_chooses_few_links_at_a_time_but_does_not_wait_for_a_slow_host(web, runner):
+    urls = [f"http://site{number}.test/" for number in range(9)]
+    web.pages = {url: Reply(on_topic(url), delay=3) for url in urls}
+    web.pages[HOME] = on_topic("home", [(url, "pottery") for url in urls])
+    runner.crawl(FAST | {"ROBOTSTXT_OBEY": 0}, seeds=HOME)
+    asked = sorted(hit.at for hit in web.hits if hit.url in urls)
+    assert 0.5 < asked[3] - asked[0] < 3
+    assert len(runner.items()) == 10
