@@ -1,4 +1,4 @@
-"""Pages that arrive in quick succession go through each step together, at about half the CPU for each.
+"""Pages that arrive in quick succession go through each step together, which costs less CPU for each.
 
 The price is that the next few URLs are chosen without what those pages would tell. That matters only while a crawl has
 learnt little, so batches start at one page and grow with it. A page never waits long for company.

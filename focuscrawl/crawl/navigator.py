@@ -191,7 +191,7 @@ class Navigator:
             pass
 
     def _finding(self, parent: Entry | None, relevance: float, links: Sequence[Link], language: str) -> Finding:
-        source = Source(0, relevance, 0)
+        source = replace(NO_PAGE, relevance=relevance)
         if parent and parent.role is not Role.SITEMAP:
             source, menu = Source.of(parent, relevance, self.plan.threshold), Place.NAVIGATION
             self._graph.add_links(parent.key, [link.key for link in links if link.place is not menu])
