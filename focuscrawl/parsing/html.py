@@ -3,13 +3,13 @@
 import re
 from itertools import compress
 
-from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode, SelectolaxError
 
 from focuscrawl.limits import Limits
 from focuscrawl.parsing.directives import AGENT, apply_directives
 from focuscrawl.parsing.furniture import Label
 from focuscrawl.parsing.layout import CELLS, HEADINGS, Anchor, Layout, Line, lay_out, tidy
-from focuscrawl.parsing.links import LinkList, words_around
+from focuscrawl.parsing.links import LinkList, is_weak, words_around
 from focuscrawl.parsing.main_text import Content, find_content
 from focuscrawl.parsing.nesting import flatten_deep_nesting
 from focuscrawl.parsing.not_found import says_not_found
@@ -24,7 +24,6 @@ _LIST_ITEMS = frozenset({"li", "dt", "dd", *CELLS})
 _REFRESH = re.compile(r"\s*+([\d.]++)[;,\s]++(?:url\s*=\s*)?(?:'([^']*)|\"([^\"]*)|(.+))", re.IGNORECASE | re.DOTALL)
 _SCHEMA_TYPE = re.compile(r'"@type"\s*+:[\s\[]*+"(\w+)"')
 _MOUNT_POINTS = "#root, #app, #__next, #__nuxt, #___gatsby, #app-root, app-root, [ng-app], [data-reactroot]"
-_WEAK_REL = re.compile("nofollow|ugc|sponsored", re.IGNORECASE)
 _ASKS_FOR_SCRIPTS = re.compile(
     r"(?:enable|requires?|needs?|turn on) javascript|javascript is (?:required|disabled)|^loading\W*$",
     re.IGNORECASE | re.MULTILINE,
@@ -62,8 +61,11 @@ def parse_html(url: str, markup: bytes, encoding: str, limits: Limits) -> Page:
 
 
 def _tree_of(markup: bytes, *, scripting: bool) -> LexborHTMLParser:
-    # With DOM events, each `<option>` looks at all those before it.
-    return LexborHTMLParser(flatten_deep_nesting(markup), options=LexborDocumentOptions.WO_EVENTS, scripting=scripting)
+    options = LexborDocumentOptions.WO_EVENTS  # with DOM events, each `<option>` looks at all those before it
+    try:
+        return LexborHTMLParser(flatten_deep_nesting(markup), options=options, scripting=scripting)
+    except SelectolaxError as error:  # HTML has no fatal syntax errors
+        raise MemoryError from error
 
 
 class _Head:
@@ -140,7 +142,7 @@ def _content(tree: LexborHTMLParser, head: _Head) -> tuple[Layout, Content]:
     offered = sum(len(line.text) for line in spare.lines if "javascript" not in line.text.lower())
     if shown < _LITTLE_TEXT and offered > (2 * _LITTLE_TEXT if shown else _LITTLE_TEXT / 2 if tree.body else 0):
         layout, spare, content = spare, layout, find_content(spare, head.is_article)
-    layout.anchors += [Anchor(anchor.href, anchor.text, anchor.rel) for anchor in spare.anchors]
+    layout.anchors += [[(one.href, one.text, one.rel)] if isinstance(one, Anchor) else one for one in spare.anchors]
     return layout, content
 
 
@@ -158,12 +160,13 @@ def _joined(lines: list[Line]) -> str:
 
 def _links(layout: Layout, keep: list[bool], head: _Head, links: LinkList) -> LinkList:
     for anchor in layout.anchors:
-        nofollow = bool(anchor.rel and _WEAK_REL.search(anchor.rel))
-        if 0 <= anchor.line < len(keep) and keep[anchor.line]:
+        if not isinstance(anchor, Anchor):
+            links.add_menu(anchor)
+        elif anchor.line < len(keep) and keep[anchor.line]:
             place = _place(layout.lines[anchor.line])
-            links.add(anchor.href, anchor.text, _context(anchor, layout.lines, keep), place, nofollow)
+            links.add(anchor.href, anchor.text, _context(anchor, layout.lines, keep), place, is_weak(anchor.rel))
         else:
-            links.add(anchor.href, anchor.text, "", Place.NAVIGATION, nofollow)
+            links.add_menu([(anchor.href, anchor.text, anchor.rel)])
     for source, name in head.frames:
         links.add(source, name, "", Place.FRAME)
     return links

@@ -9,6 +9,7 @@ from focuscrawl.parsing.words import split_words
 _SAMPLE = 200  # characters, from each of several places
 _PLACES = 7
 _MIN_HITS = 3
+_FEWEST_SIGNS = 3  # of another script, which can be worth enough letters
 _KANA = re.compile("[\u3041-\u30ff]")
 # The script's usual language, the others written in it, and how many letters of an alphabet one character is worth.
 _SCRIPTS = (
@@ -41,7 +42,7 @@ def detect_language(text: str, declared: str = "") -> str:
     match = _DECLARED.match(declared.lower())
     declared = _RENAMED.get(match[1], match[1]) if match else ""
     sample = _sample(text)
-    if _PAST_LATIN.search(sample):
+    if not sample.isascii() and len(_PAST_LATIN.findall(sample)) >= _FEWEST_SIGNS:
         letters, usual, others = max(
             (sum(map(len, script.findall(sample))) * worth, usual, others) for script, usual, others, worth in _SCRIPTS
         )

@@ -2,12 +2,13 @@
 
 import re
 from dataclasses import dataclass, field
-from enum import Enum
+from enum import IntEnum
 from typing import Any
 
 from selectolax.lexbor import LexborNode
 
 from focuscrawl.parsing.furniture import Label, label_of
+from focuscrawl.parsing.links import MenuItem
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 CELLS = frozenset({"td", "th"})
@@ -39,20 +40,20 @@ class Anchor:
     href: str
     text: str
     rel: str
-    line: int = -1  # none, in a menu
-    offset: int = 0  # about where in the line it starts
+    line: int
+    offset: int  # about where in the line it starts
 
 
 @dataclass(slots=True)
 class Layout:
     lines: list[Line] = field(default_factory=list)
     boxes: list[Box] = field(default_factory=list)  # in document order; the first is the whole page
-    anchors: list[Anchor] = field(default_factory=list)
+    anchors: list[Anchor | list[MenuItem]] = field(default_factory=list)  # in document order
     emphasis: list[tuple[int, str]] = field(default_factory=list)  # with the number of its line
 
 
-class _Kind(Enum):
-    TEXT, UNSEEN, INLINE, BLOCK, BREAK, LINK, EMPHASIS, AREA, SPAN, GAP = range(10)
+class _Kind(IntEnum):
+    TEXT, UNSEEN, INLINE, BLOCK, BREAK, LINK, EMPHASIS, AREA, SPAN, GAP = range(1, 11)
 
 
 _TAGS = {
@@ -70,10 +71,12 @@ _TAGS = {
     _Kind.AREA: "area",
 }
 _KINDS = {tag: kind for kind, tags in _TAGS.items() for tag in tags.split()}
+_FIXED_TAG_IDS = 1024  # tags that the parser does not know get other numbers in each document
 _PREFORMATTED = frozenset({"pre", "listing", "plaintext", "xmp"})
 _BREAK = "\0"  # the HTML parser leaves none in the text
 _CONTROLS = re.compile("[\x01-\x08\x0e-\x1b\x7f-\x9f\xad\u200b\ufeff]")
 _NOT_IN_LINE = (Label.HIDDEN, Label.PROMOTION)
+_FEW_SPANS = 8
 _SECTIONS = frozenset({"article", "section", "main", "blockquote"})
 _PERMALINKS = frozenset("¶#§🔗")
 
@@ -81,6 +84,16 @@ _PERMALINKS = frozenset("¶#§🔗")
 def lay_out(root: LexborNode, *, skim_menus: bool = True) -> Layout:
     """With `skim_menus`, a `<nav>` gives only its links, which is several times faster."""
     return _Walk(skim_menus).run(root)
+
+
+_kinds_by_id: dict[int, _Kind] = {}  # a tag's number is quicker to get than its name
+
+
+def _kind_of(node: LexborNode) -> _Kind:
+    kind = _KINDS.get(node.tag or "", _Kind.INLINE)
+    if node.tag_id < _FIXED_TAG_IDS:
+        _kinds_by_id[node.tag_id] = kind
+    return kind
 
 
 def tidy(text: str) -> str:
@@ -104,26 +117,26 @@ class _Walk:
         self.link: Anchor | None = None
         self.link_start = 0  # in `pieces`
         self.preformatted = 0
+        self.plain_spans: list[dict[str, str | None]] = [{}]  # a page repeats a few sets of attributes
 
     def run(self, root: LexborNode) -> Layout:
         """The hot loop. It is written out, as a call for each node would double its cost."""
-        pieces, kind_of = self.pieces, _KINDS.get
+        pieces, kind_of = self.pieces, _kinds_by_id.get
         text, inline, span, block = _Kind.TEXT, _Kind.INLINE, _Kind.SPAN, _Kind.BLOCK
-        link, emphasis = _Kind.LINK, _Kind.EMPHASIS
+        link, emphasis, plain = _Kind.LINK, _Kind.EMPHASIS, self.plain_spans
         above: list[tuple[Any, _Kind]] = []  # a stack, as nesting has no bound
         node: Any = root.first_child
         while True:
             while node is not None:
-                tag = node.tag
-                kind = kind_of(tag, inline)
+                kind = kind_of(node.tag_id) or _kind_of(node)
                 if kind is text:
                     piece = node.text_content
                     if pieces or not piece.isspace():
                         pieces.append(piece)
                 elif (
                     kind is inline
-                    or (kind is span and self._shows(node))
-                    or (kind is block and self._open_box(node, tag))
+                    or (kind is span and (node.attributes in plain or self._shows(node)))
+                    or (kind is block and self._open_box(node))
                     or (kind is link and self._open_link(node))
                     or (kind is emphasis and self._note_emphasis(node))
                 ):
@@ -152,7 +165,10 @@ class _Walk:
     def _shows(self, node: LexborNode) -> bool:
         """Whether an inline element is part of its line. Of one that is not, only the links are taken."""
         attributes = node.attributes
-        if attributes and label_of("span", attributes) in _NOT_IN_LINE and _is_small(node):
+        if label_of("span", attributes) not in _NOT_IN_LINE:
+            if len(self.plain_spans) < _FEW_SPANS and "id" not in attributes:
+                self.plain_spans.append(attributes)
+        elif _is_small(node):
             self._skim(node.css("a[href]"))
             return False
         return True
@@ -163,10 +179,10 @@ class _Walk:
             self.layout.emphasis.append((len(self.layout.lines), child.text_content or ""))
         return True
 
-    def _open_box(self, node: LexborNode, tag: str) -> bool:
+    def _open_box(self, node: Any) -> bool:
         if self.pieces:
             self._end_line()
-        attributes = node.attributes
+        tag, attributes = node.tag, node.attributes
         label = label_of(tag, attributes)
         if label and tag in ("header", "footer") and label is Label.CHROME and _is_in_section(self.box):
             label = Label.TRIMMING
@@ -236,13 +252,13 @@ class _Walk:
             link.text += " " + text
 
     def _skim(self, links: list[LexborNode]) -> None:
-        anchors = self.layout.anchors
-        for node in links:
-            attributes = node.attributes
-            href = attributes.get("href")
-            if href and href[0] != "#":
-                text = tidy(node.text(separator=" ")) or _description(node)
-                anchors.append(Anchor(href, text, attributes.get("rel") or ""))
+        menu = [
+            (href, tidy(node.text(separator=" ")) or _description(node), attributes.get("rel"))
+            for node in links
+            if (href := (attributes := node.attributes).get("href")) and href[0] != "#"
+        ]
+        if menu:
+            self.layout.anchors.append(menu)
 
     def _end_line(self) -> None:
         if self.link:

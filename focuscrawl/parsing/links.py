@@ -1,6 +1,7 @@
 """A page's links: resolved, one for each key, and no more than the limit."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from urllib.parse import quote_from_bytes
 
@@ -13,7 +14,14 @@ _ASCII = bytes(range(128))
 _MAX_ANCHOR = 300  # characters
 _MAX_CACHED = 300  # characters of an href or a base, so that the caches are bounded in bytes too
 _PLAIN_PATH = re.compile(r"[\w~-][\w~./%-]*(?:\?|$)", re.ASCII)
+_CLIMB = re.compile(rf"(?:\.\./)+(?={_PLAIN_PATH.pattern})", re.ASCII)
+_MENU_FOLDERS = 100
+_MENU_ITEMS = 500  # of each
+_WEAK_REL = re.compile("nofollow|ugc|sponsored", re.IGNORECASE)
 _WRITTEN_URL = re.compile(r"https?://[^\s<>\"'`|\\^\u2018-\u201f\u3000-\u303f\uff00-\uffef]+")
+
+
+MenuItem = tuple[str, str, str | None]  # a link outside the content: its href, text and rel
 
 
 class LinkList:
@@ -31,19 +39,18 @@ class LinkList:
         return list(self._links.values())
 
     def add(self, href: str, anchor: str, context: str, place: Place, nofollow: bool = False) -> None:
-        target = self._resolve(href)
-        if target is None:
-            return
-        url, key = target
-        known = self._links.get(key)
-        if known is None:
-            if len(self._links) < self._limit:
-                self._links[key] = Link(url, key, anchor[:_MAX_ANCHOR], context, place, nofollow)
-            else:
-                self.over_limit += 1
-        elif anchor and (not known.anchor or known.place is Place.NAVIGATION is not place):
-            # A mention in the content says more than the menu's or a picture's.
-            self._links[key] = Link(known.url, key, anchor[:_MAX_ANCHOR], context, place, nofollow and known.nofollow)
+        if target := _target(*self._reference(href)):
+            self._keep(Link(*target, anchor[:_MAX_ANCHOR], context, place, nofollow))
+
+    def add_menu(self, items: Iterable[MenuItem]) -> None:
+        """The pages of a folder share their menus, so each item is made into a link only once."""
+        known, links = _menu_of(self._folder, self._codec) if len(self._folder) <= _MAX_CACHED else {}, self._links
+        for item in items:
+            link = known.get(item) or self._menu_link(item, known)
+            if link and link.key not in links and len(links) < self._limit:
+                links[link.key] = link
+            elif link:
+                self._keep(link)
 
     def add_written(self, text: str) -> None:
         """Add the URLs that plain text spells out."""
@@ -53,26 +60,61 @@ class LinkList:
                 url = url.rstrip(").,")
             self.add(url, "", words_around(text, *match.span()), Place.TEXT)
 
-    def _resolve(self, href: str) -> tuple[str, int] | None:
-        """Menus repeat on every page of a site, so look an href up under no more of the base than it depends on."""
+    def _keep(self, link: Link) -> None:
+        known = self._links.get(link.key)
+        if known is None:
+            if len(self._links) < self._limit:
+                self._links[link.key] = link
+            else:
+                self.over_limit += 1
+        elif link.anchor and (not known.anchor or known.place is Place.NAVIGATION is not link.place):
+            # A mention in the content says more than the menu's or a picture's.
+            self._links[link.key] = Link(known.url, *link[1:5], link.nofollow and known.nofollow)
+
+    def _menu_link(self, item: MenuItem, known: dict[MenuItem, Link]) -> Link | None:
+        href, anchor, rel = item
+        reference, base = self._reference(href)
+        if not (target := _target(reference, base)):
+            return None
+        link = Link(*target, anchor[:_MAX_ANCHOR], "", Place.NAVIGATION, is_weak(rel))
+        if base is not self._base and len(href) + len(anchor) + len(rel or "") <= _MAX_CACHED:
+            if len(known) >= _MENU_ITEMS:
+                known.clear()
+            known[item] = link
+        return link
+
+    def _reference(self, href: str) -> tuple[str, str]:
+        """The href under no more of the base than it depends on, so that other pages find it in the cache."""
         href, mark, _ = href.partition("#")
         if mark and href[-1:].isspace():
             href += mark  # a space before the fragment belongs to the path
         if self._codec and not href.isascii():  # a browser sends a query in the page's own encoding
             path, mark, query = href.partition("?")
             href = path + mark + quote_from_bytes(query.encode(self._codec, "xmlcharrefreplace"), safe=_ASCII)
-        base = self._base
         if href.startswith(("/", "http://", "https://")):
-            base = self._root
-        elif _PLAIN_PATH.match(href) or href.startswith(("../", "./")):
-            base = self._folder
-        if len(href) > _MAX_CACHED or len(base) > _MAX_CACHED:
-            return _target.__wrapped__(href, base)
-        return _target(href, base)
+            return href, self._root
+        if climb := _CLIMB.match(href):
+            steps = min(climb.end() // len("../"), self._folder.count("/") - self._root.count("/"))
+            return href[climb.end() :], self._folder.rsplit("/", steps + 1)[0] + "/"
+        return href, self._folder if _PLAIN_PATH.match(href) or href.startswith(("../", "./")) else self._base
+
+
+def is_weak(rel: str | None) -> bool:
+    return bool(rel and _WEAK_REL.search(rel))
+
+
+@lru_cache(maxsize=_MENU_FOLDERS)
+def _menu_of(folder: str, codec: str | None) -> dict[MenuItem, Link]:
+    return {}
+
+
+def _target(href: str, base: str) -> tuple[str, int] | None:
+    is_long = len(href) > _MAX_CACHED or len(base) > _MAX_CACHED
+    return _resolve.__wrapped__(href, base) if is_long else _resolve(href, base)
 
 
 @lru_cache(maxsize=30_000)
-def _target(href: str, base: str) -> tuple[str, int] | None:
+def _resolve(href: str, base: str) -> tuple[str, int] | None:
     url = absolute(href, base)
     return (url, key_of(url)) if url else None
 

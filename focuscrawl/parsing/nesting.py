@@ -13,16 +13,35 @@ _LEFT_ALONE = b"""
     track wbr
 """
 _UNCOUNTED = frozenset(_LEFT_ALONE.split())
+# `_TAG` in lower case, less the commonest of those.
+_COUNTED_TAG = re.compile(rb"<(/?)(?!(?:p|a|td|li|dd|dt|tr|br)[ >])([a-z][^\s/<>]*+)[^<>]*+>")
 _INLINE = frozenset(b"b big code em font i nobr s small span strike strong sub sup tt u".split())
 
 
 def flatten_deep_nesting(markup: bytes) -> bytes:
     """Replace the tags that lie too deep with line breaks. Their text stays."""
-    if markup.count(b"<") < _FEW_TAGS:
+    if len(markup) < _FEW_TAGS * len("<b>") or markup.count(b"<") < _FEW_TAGS:
         return markup
     # Most tags of a large page are pairs round plain text, as in highlighted code. Those add one level at most.
-    branches = _LEAF.sub(b"", markup)
-    return markup if _flattened(branches) == branches else _flattened(markup)
+    return _flattened(markup) if _lies_too_deep(_LEAF.sub(b"", markup)) else markup
+
+
+def _lies_too_deep(markup: bytes) -> bool:
+    """Whether `_flattened` would change it, at a third of the cost."""
+    open_tags: dict[bytes, int] = {}
+    depth = 0
+    for closes, name in _COUNTED_TAG.findall(markup.lower()):
+        if name in _UNCOUNTED:
+            continue
+        if not closes:
+            open_tags[name] = open_tags.get(name, 0) + 1
+            depth += 1
+            if depth > _MAX_DEPTH:
+                return True
+        elif open_tags.get(name):
+            open_tags[name] -= 1
+            depth -= 1
+    return False
 
 
 def _flattened(markup: bytes) -> bytes:

@@ -35,11 +35,12 @@ def _tokens(text: bytes) -> tuple[_Hashes, NDArray[np.bool_], NDArray[np.intp]]:
     starts = ((cuts | blank[:-1]) > blank[1:]).nonzero()[0] + 1
     ends = ((cuts | blank[1:]) > blank[:-1]).nonzero()[0] + 1
     # A word is known by its length and its first and last eight bytes.
-    eights = np.ndarray(len(data) - 7, "<u8", data, strides=(1,))
+    eights = np.ndarray(len(data) - 7, "V8", data, strides=(1,))  # as numbers, unaligned ones are slow to pick
     lengths = ends - starts
-    mask = _FIRST_BYTES.take(lengths, mode="clip")
-    heads, tails = eights[starts] & mask, eights[np.maximum(starts, ends - 8)] & mask
-    return _mixed(_mixed(heads) + tails + lengths.astype(np.uint64)), codes.take(starts) - np.uint8(48) < 10, starts
+    heads = eights[starts].view("<u8") & _FIRST_BYTES.take(lengths, mode="clip")
+    tails, long = heads.copy(), (lengths > 8).nonzero()[0]
+    tails[long] = eights[ends[long] - 8].view("<u8")
+    return _mixed(_mixed(heads) + tails + lengths.view(np.uint64)), heads.astype(np.uint8) - np.uint8(48) < 10, starts
 
 
 def _mixed(values: _Hashes) -> _Hashes:
@@ -75,7 +76,7 @@ def sketch_of(text: str, name: str) -> Sketch | None:
     return Sketch(
         FORMAT,
         len(shingles),
-        blake2b(tokens.astype("<u8").tobytes(), digest_size=8).digest(),
+        blake2b(tokens.astype("<u8", copy=False).data, digest_size=8).digest(),
         *name_marks,
         min_hashes.astype("<u4").tobytes(),
         _tally(shingles, SHINGLE_BUCKETS),
@@ -87,7 +88,7 @@ def _name_marks(tokens: _Hashes, numeric: NDArray[np.bool_], text_tokens: _Hashe
     """Words that the text lacks are left out: they name the site or the edition, not the page."""
     numbers = repr(sorted(set(tokens[numeric].tolist()))).encode()
     bits = 0
-    for word in set(tokens.tolist()).intersection(text_tokens[:500].tolist()):
+    for word in set(tokens[(tokens[:, None] == text_tokens[:500]).any(axis=1)].tolist()):
         bits |= 1 << word % 256 | 1 << (word >> 24) % 256 | 1 << (word >> 48) % 256
     return int.from_bytes(blake2b(numbers, digest_size=8).digest()), bits.to_bytes(32)
 

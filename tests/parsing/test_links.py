@@ -13,10 +13,20 @@ def test_bad_hrefs_do_not_cost_the_good_ones():
     assert urls_of(page) == ["http://pots.test/kilns/a", "http://pots.test/b", "http://pots.test/kilns/cd?x=1&copy=2"]
 
 
-@pytest.mark.parametrize("href", ["x", "?p=2", "", "./", "../x#y", "//b.test", "/x", "http:x", "x y", "\\x", "x;a:b"])
-def test_cached_resolution_agrees_with_a_browsers(href):
-    for url in ("http://a.test/d/one?q=/1", "http://a.test/d/two", "https://a.test/e/"):
-        page = parse(url, f'<a href="{href}">link</a>'.encode(), "text/html")
+@pytest.mark.parametrize("within", ["p", "nav"])
+@pytest.mark.parametrize(
+    "href",
+    [
+        *("x", "?p=2", "", "./", "//b.test", "/x", "http:x", "x y", "\\x", "x;a:b"),
+        *("../x#y", "../../x/../y", "../../../../x?a=../", "../", "../?p=2", "../a:b", "..//x", "../%2e%2e/x"),
+    ],
+)
+def test_cached_resolution_agrees_with_a_browsers(href, within):
+    paths = ("d/one?q=/1", "d/two", "e/", "", "d/e/f/g", "d//e")
+    for url in (f"{scheme}://a.test/{path}" for scheme in ("http", "https") for path in paths):
+        page = parse(url, f'<main>{FIRST}</main><{within}><a href="{href}">link</a>'.encode(), "text/html")
+        if within == "nav" and not href:
+            continue  # a menu's link to the page itself is left out
         assert urls_of(page) == [absolute(href, url)]
 
 
