@@ -14,7 +14,7 @@ def printable(text: str) -> str:
 
 def without_credentials(text: str) -> str:
     """Drop `user:password@` and the value of `?password=` from every URL in the text."""
-    return _CREDENTIALS.sub(r"\1\2", text)
+    return _CREDENTIALS.sub(r"\1\2", text) if "@" in text or "password=" in text else text
 
 
 def counted(number: int, noun: str) -> str:

@@ -1,7 +1,8 @@
 """Which version of a page a visit saw. Every crawl notes it, so that a refresh can tell what has changed."""
 
 import time
-from zlib import crc32
+
+from isal.isal_zlib import crc32
 
 from focuscrawl.crawl.visit import Visit
 from focuscrawl.records import DOWNLOADED, Ending, Outcome, Page, Place

@@ -6,7 +6,7 @@ and a word is searched for as a phrase of its characters.
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
 import regex
@@ -67,14 +67,22 @@ class Analyzer:
 
     def terms(self, text: str, language: str) -> str:
         """The terms in order, with spaces between them."""
+        return self.encoded_terms([text], language)[0].decode()
+
+    def encoded_terms(self, texts: Iterable[str], language: str) -> list[bytes]:
+        """The `terms` of each text, in UTF-8."""
         if sum(map(len, self._languages.values())) > MAX_CACHED_CHUNKS:
             for known in self._languages.values():
                 known.clear()
-        folded, known = text.encode(errors="replace").translate(_FOLDED), self._known(language)
-        # The words of other scripts have too many bytes for the table.
-        if self._new_words is not None and _LONG_TEXT < len(folded) < 1.1 * len(text):
-            return self._table(language).terms(folded).decode()
-        return b" ".join(map(known.__getitem__, folded.split())).decode()
+        terms_of, found = self._known(language).__getitem__, []
+        for text in texts:
+            folded = text.encode(errors="replace").translate(_FOLDED)
+            # The words of other scripts have too many bytes for the table.
+            if self._new_words is not None and _LONG_TEXT < len(folded) < 1.1 * len(text):
+                found.append(self._table(language).terms(folded))
+            else:
+                found.append(b" ".join(map(terms_of, folded.split())))
+        return found
 
     def spans(self, text: str, language: str) -> Iterator[tuple[int, int, str]]:
         """Each term with its start and end in the text."""

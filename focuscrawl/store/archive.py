@@ -7,12 +7,14 @@ hold the database's write lock, so several processes can share the files.
 
 import os
 import time
+from collections.abc import Sequence
 from contextlib import suppress
-from functools import lru_cache
+from itertools import accumulate
 from pathlib import Path
 
 from focuscrawl.folder import CrawlFolder
 from focuscrawl.records import Document, RawResponse
+from focuscrawl.store.rows import digest_of
 from focuscrawl.store.warc import info_record, response_record, text_record
 
 MAX_FILE_BYTES = 10**9  # the size that the WARC standard advises
@@ -27,6 +29,7 @@ CREATE TABLE IF NOT EXISTS archived (
 );
 CREATE INDEX IF NOT EXISTS archived_by_key ON archived (key);
 """
+_LATEST_VERSION = "SELECT digest, is_response FROM archived WHERE key = ? ORDER BY id DESC LIMIT 1"
 
 
 class Archive:
@@ -35,23 +38,27 @@ class Archive:
         self._directory = folder.warc_dir
         # With the id in their names, files copied in from another crawl are never taken for a torn tail.
         self._prefix = f"focuscrawl-{folder.id[:8]}"
-        self._path = lru_cache(maxsize=4)(self._path_of)  # making a path costs as much as writing a record
         self.was_written = False
         self._db.ensure(SCHEMA)
 
-    def add(self, document: Document, digest: int, raw: RawResponse | None) -> None:
-        """Archive this version of the page, unless that is done. Call inside a transaction."""
-        latest = self._db.execute(
-            "SELECT digest, is_response FROM archived WHERE key = ? ORDER BY id DESC LIMIT 1", (document.key,)
-        ).fetchone()
-        if latest and latest[0] == digest and (latest[1] or raw is None):
-            return
-        url, when = document.page.url, document.fetched_at
-        record = response_record(url, when, raw) if raw else text_record(url, when, document.page.text)
-        number, end = self._append(record)
-        self._db.execute(
-            "INSERT INTO archived VALUES (NULL, ?, ?, ?, ?, ?)", (document.key, digest, raw is not None, number, end)
-        )
+    def add(self, pages: Sequence[tuple[Document, RawResponse | None]]) -> None:
+        """Archive these versions of the pages, but none twice. Call inside a transaction."""
+        versions: dict[int, tuple[int, bool]] = {}
+        rows, records = [], []
+        for document, raw in pages:
+            key, url, when, digest = document.key, document.page.url, document.fetched_at, digest_of(document.page)
+            latest = versions.get(key) or self._db.execute(_LATEST_VERSION, (key,)).fetchone()
+            if not (latest and latest[0] == digest and (latest[1] or raw is None)):
+                versions[key] = digest, raw is not None
+                rows.append((key, *versions[key]))
+                records.append(response_record(url, when, raw) if raw else text_record(url, when, document.page.text))
+        if records:
+            number, start = self._append(b"".join(records))
+            ends = accumulate(map(len, records))
+            self._db.executemany(
+                "INSERT INTO archived VALUES (NULL, ?, ?, ?, ?, ?)",
+                [(*row, number, start + end) for row, end in zip(rows, ends, strict=True)],
+            )
 
     def cut_tail(self) -> None:
         """Make the files end where the database says they do."""
@@ -67,33 +74,34 @@ class Archive:
             while self._path(number := number + 1).exists():
                 self._path(number).unlink()
 
-    def _append(self, record: bytes) -> tuple[int, int]:
+    def _append(self, records: bytes) -> tuple[int, int]:
+        """Returns the number of the file, and where in it they start."""
         self.was_written = True
         number, end = self._last_record()
         path = self._path(number)
-        size = _size(path)
+        size, preface = _size(path), b""
         if number == 0 or end >= MAX_FILE_BYTES or size < end:  # the last: the user has moved the file away
             self.cut_tail()
             number, end, size = self._last_record()[0] + 1, 0, 0
             path = self._path(number)
             self._directory.mkdir(exist_ok=True)
-            record = info_record(path.name, time.time()) + record
+            preface = info_record(path.name, time.time())
         try:
             if size > end:
                 os.truncate(path, end)
             with path.open("ab") as file:
-                file.write(record)
+                file.write(preface + records)
         except OSError:
             with suppress(OSError):
                 self.cut_tail()
             raise
-        return number, end + len(record)
+        return number, end + len(preface)
 
     def _last_record(self) -> tuple[int, int]:
         row = self._db.execute("SELECT file, end_offset FROM archived ORDER BY id DESC LIMIT 1").fetchone()
         return (row[0], row[1]) if row else (0, 0)
 
-    def _path_of(self, number: int) -> Path:
+    def _path(self, number: int) -> Path:
         return self._directory / f"{self._prefix}-{number:05}.warc.gz"
 
 

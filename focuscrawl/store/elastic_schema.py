@@ -73,7 +73,7 @@ def key_from(text: str) -> int:
 def source_of(document: Document, notes: list[str], topic: str, folder_id: str, analyzer: Analyzer) -> dict[str, Any]:
     page = document.page
     labels = hostname_of(page.url).split(".")
-    fields = dict(zip(FIELD_WEIGHTS, field_terms(analyzer, document, notes), strict=True))
+    fields = dict(zip(FIELD_WEIGHTS, map(bytes.decode, field_terms(analyzer, document, notes)), strict=True))
     terms = {
         # One field, with each part repeated by its weight. The server's own boosts would count a word's
         # rarity in each field apart, and rank a page's body above its key phrases.

@@ -22,7 +22,7 @@ from focuscrawl.store.outbox import Outbox
 from focuscrawl.store.text_index import TextIndex
 
 BATCH = 200
-MAX_BACKLOG_CHARACTERS = 500_000  # indexing so many takes some tens of milliseconds
+MAX_BACKLOG_CHARACTERS = 1_000_000  # indexing so many takes some tens of milliseconds
 _UPSERT = f"""
 INSERT INTO pages ({", ".join(rows.COLUMNS)}, first_seen, changed_at) VALUES ({"?, " * len(rows.COLUMNS)} ?, ?)
 ON CONFLICT (key) DO UPDATE SET {", ".join(f"{name} = excluded.{name}" for name in rows.COLUMNS[1:])}
@@ -60,9 +60,11 @@ class PageStore:
     def save_all(self, pages: Sequence[tuple[Document, RawResponse | None]]) -> None:
         """As `save`, but their words are found only once enough text has gathered, or after `index_backlog`."""
         with self._db.transaction():
-            for document, raw in pages:
-                self._write(self.get(document.key), rows.storable(document), raw, document.fetched_at)
+            storable = [(rows.storable(document), raw) for document, raw in pages]
+            for document, _ in storable:
+                self._write(self.get(document.key), document, document.fetched_at)
                 self._backlog_characters += len(document.page.text) if document.kept else 0
+            self._archive.add([(document, raw) for document, raw in storable if document.kept])
             if self._backlog_characters > MAX_BACKLOG_CHARACTERS:
                 self.index_backlog()
 
@@ -85,7 +87,9 @@ class PageStore:
         with self._db.transaction():
             if old := self.get(key):
                 new = replace(old, relevance=relevance, kept=kept, subtopic=subtopic, keywords=list(keywords))
-                self._write(old, rows.storable(new), None, time.time())
+                new = rows.storable(new)
+                self._write(old, new, time.time())
+                self._archive.add([(new, None)] if kept else [])
                 self.index_backlog()
 
     def remove(self, key: int) -> None:
@@ -189,12 +193,10 @@ class PageStore:
     def _select(self, clause: str, *parameters: float) -> list[Document]:
         return [rows.document_of(row) for row in self._db.execute(f"{rows.SELECT} {clause}", parameters)]
 
-    def _write(self, old: Document | None, new: Document, raw: RawResponse | None, now: float) -> None:
+    def _write(self, old: Document | None, new: Document, now: float) -> None:
         if old != new:
             self._write_rows(old, new, now)
             self._write_index(old, new)
-        if new.kept:
-            self._archive.add(new, rows.digest_of(new.page), raw)
 
     def _write_rows(self, old: Document | None, new: Document, now: float) -> None:
         (page_id,) = self._db.execute(_UPSERT, (*rows.values_of(new), now, now)).fetchall()[0]

@@ -107,4 +107,8 @@ def digest_of(page: Page) -> int:
 
 
 def _encodable(text: str) -> str:
-    return text if text.isascii() else text.encode(errors="replace").decode()
+    try:
+        text.isascii() or text.encode("utf-16-le")  # the quickest way to find a lone surrogate
+    except UnicodeEncodeError:
+        return text.encode(errors="replace").decode()
+    return text

@@ -8,7 +8,8 @@ Terms cost far less in batches, so a page is first only listed in `searchable`. 
 """
 
 from collections.abc import Callable, Sequence
-from zlib import crc32
+
+from isal.isal_zlib import crc32
 
 from focuscrawl.database import Database
 from focuscrawl.parsing.urls import hostname_of
@@ -19,6 +20,7 @@ from focuscrawl.store.analysis import Analyzer
 FIELD_WEIGHTS = {"human": 20, "title": 8, "keywords": 5, "headings": 2, "text": 1}
 PHRASE_BREAK = " # "  # a term that no query holds, so a phrase cannot run from one note into the next
 _COLUMNS = ", ".join(FIELD_WEIGHTS)
+_VALUES = ", ".join(["CAST(? AS TEXT)"] * len(FIELD_WEIGHTS))
 _UNWRITTEN = -1  # in place of a checksum
 _WRITTEN_FACT = "terms_written"  # no row up to this one is in the backlog
 _PAGES_AT_ONCE = 64
@@ -42,11 +44,11 @@ CREATE VIRTUAL TABLE IF NOT EXISTS lexicon USING fts5vocab(search_words, row);
 """
 
 
-def field_terms(analyzer: Analyzer, document: Document, notes: Sequence[str]) -> tuple[str, ...]:
-    """The terms of each field of `FIELD_WEIGHTS`."""
+def field_terms(analyzer: Analyzer, document: Document, notes: Sequence[str]) -> list[bytes]:
+    """The terms of each field of `FIELD_WEIGHTS`, in UTF-8."""
     page = document.page
     fields = (notes, [page.title], document.keywords, [page.headings, page.meta], [page.text])
-    return tuple(PHRASE_BREAK.join(analyzer.terms(text, page.language) for text in texts) for texts in fields)
+    return [PHRASE_BREAK.encode().join(analyzer.encoded_terms(texts, page.language)) for texts in fields]
 
 
 class TextIndex:
@@ -91,7 +93,7 @@ class TextIndex:
         checksums = [(_checksum(terms), row_id) for row_id, terms in found]
         rows = [(row_id, *terms) for row_id, terms in found]
         self._db.executemany("UPDATE searchable SET checksum = ? WHERE id = ?", checksums)
-        self._db.executemany(f"INSERT INTO search_terms (rowid, {_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?)", rows)
+        self._db.executemany(f"INSERT INTO search_terms (rowid, {_COLUMNS}) VALUES (?, {_VALUES})", rows)
         if self._new_words:
             words = " ".join(self._new_words)
             self._new_words.clear()
@@ -114,7 +116,7 @@ class TextIndex:
             terms = field_terms(self._analyzer, document, notes)
             if _checksum(terms) == checksum:
                 self._db.execute(
-                    f"INSERT INTO search_terms (search_terms, rowid, {_COLUMNS}) VALUES ('delete', ?, ?, ?, ?, ?, ?)",
+                    f"INSERT INTO search_terms (search_terms, rowid, {_COLUMNS}) VALUES ('delete', ?, {_VALUES})",
                     (row_id, *terms),
                 )
 
@@ -138,5 +140,5 @@ def _filter_values(document: Document) -> tuple[float, str, str, str, float]:
     return float(document.relevance), host, document.subtopic.lower(), page.language, document.fetched_at
 
 
-def _checksum(terms: Sequence[str]) -> int:
-    return crc32("\n".join(terms).encode())
+def _checksum(terms: Sequence[bytes]) -> int:
+    return crc32(b"\n".join(terms))
