@@ -8,8 +8,7 @@ import numpy as np
 from focuscrawl.config.topic import Plan
 from focuscrawl.frontier.base import Frontier
 from focuscrawl.records import Ending, Entry, Link, Place, Role, Tier
-from focuscrawl.relevance.arrays import Array
-from focuscrawl.relevance.evidence import FARTHEST, Candidates, Source, gather, pack
+from focuscrawl.relevance.evidence import FARTHEST, Candidates, Source, gather, unpack
 from focuscrawl.relevance.lexicon import Lexicon
 from focuscrawl.relevance.scoreboard import Scoreboard
 from focuscrawl.relevance.strategies import Scorer
@@ -79,10 +78,10 @@ class LinkQueue:
             new, barred = self._admit([link for key, link in links.items() if key not in known], finding.parent)
             old = [entry for key in links if (entry := known.get(key)) and entry.role is Role.LINK]
             if entries := new + old:
-                evidence = _add_evidence(entries, [links[entry.key] for entry in entries], finding)
+                _add_evidence(entries, links, finding)
                 changed |= {entry.key: entry for entry in entries}
                 if finding.source.bucket and new:
-                    discoveries.append((finding.source.bucket, evidence[: len(new)], new))
+                    discoveries.append((finding.source.bucket, new))
             known |= {entry.key: entry for entry in new} | {entry.key: None for entry, _ in barred}
             refused += barred
         if entries := list(changed.values()):
@@ -91,7 +90,8 @@ class LinkQueue:
             self._frontier.add(entries, refused)
 
         # Only now: if the frontier was away, the call is repeated and must find nothing changed.
-        for bucket, evidence, new in discoveries:
+        for bucket, new in discoveries:
+            evidence = unpack([entry.evidence for entry in new])
             self._board.add_discoveries(bucket, evidence, [entry.score for entry in new])
         if len(self._settled) > _MAX_SETTLED:
             self._settled.clear()
@@ -186,13 +186,12 @@ def _origin(parent: Entry | None) -> tuple[int, str]:
     return (parent.depth + 1, parent.url) if parent else (0, "")
 
 
-def _add_evidence(entries: list[Entry], links: list[Link], finding: Finding) -> Array:
+def _add_evidence(entries: list[Entry], links: dict[int, Link], finding: Finding) -> None:
     depth, parent_url = _origin(finding.parent)
-    evidence = gather(entries, links, finding.source, finding.lexicon)
-    for entry, link, packed in zip(entries, links, pack(evidence), strict=True):
-        entry.evidence = packed
+    for entry in entries:
+        link = links[entry.key]
+        entry.evidence = gather(entry, link, finding.source, finding.lexicon)
         if link.anchor and not entry.anchor:  # such as a URL from a sitemap
             entry.parent_url, entry.anchor = parent_url, link.anchor
         if depth < entry.depth:
             entry.depth, entry.parent_url, entry.anchor = depth, parent_url, link.anchor
-    return evidence

@@ -210,9 +210,9 @@ class Navigator:
 
     def predict(self, link: Link) -> float:
         """The score of a link that has no parent."""
-        entries = [Entry(link.key, link.url, anchor=link.anchor)]
-        evidence = gather(entries, [link], NO_PAGE, self._judge.reader.lexicon(self._language))
-        return float(self._scorer.score(Candidates(entries, evidence))[0])
+        entry = Entry(link.key, link.url, anchor=link.anchor)
+        entry.evidence = gather(entry, link, NO_PAGE, self._judge.reader.lexicon(self._language))
+        return float(self._scorer.score(Candidates.of([entry]))[0])
 
     def maintain(self) -> bool:
         """Do one short slice of the work that is due. Call it again for as long as it returns True."""

@@ -12,12 +12,13 @@ _UNSPACED = (
 _MARKS = "\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u0610-\u061a\u064b-\u065f\u0670\u0900-\u0963\u0966-\u0df3"
 _HAS_UNSPACED = re.compile(f"[{_UNSPACED}]")
 _RUN = re.compile(f"([{_UNSPACED}]+)|([^\\W{_UNSPACED}](?:[^\\W{_UNSPACED}]+|[{_MARKS}]+)*+)")
+_PUNCTUATION = re.compile("[\xa0\u2010-\u2016\u2018-\u2027]")  # often all that keeps a text from being ASCII
 _ASCII_BREAKS = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256))
 
 
 def split_words(text: str) -> list[str]:
     """Runs of letters and digits, in NFKC and lower case. Scripts without spaces give overlapping pairs."""
-    if not text.isascii():
+    if not text.isascii() and not (text := _PUNCTUATION.sub(" ", text)).isascii():
         # Soft hyphens and the dot that lower-casing leaves of a Turkish İ would split or respell a word.
         text = unicodedata.normalize("NFKC", text).replace("\xad", "").replace("İ", "i")
     # Translating bytes is several times faster than a regular expression, which is left the few hard pieces.

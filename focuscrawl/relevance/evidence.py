@@ -4,22 +4,26 @@ The record holds numbers, not text, so that thousands of links are scored again 
 """
 
 import re
+import struct
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import accumulate, filterfalse
 from urllib.parse import unquote
 
 import numpy as np
 
-from focuscrawl.parsing.words import split_words
 from focuscrawl.records import Entry, Link
 from focuscrawl.relevance.arrays import Array
-from focuscrawl.relevance.lexicon import BUCKETS, WORD, Lexicon, bucket_of
+from focuscrawl.relevance.lexicon import BUCKETS, Lexicon, bucket_of
 
 NAME_WORDS = 8
 CONTEXT_WORDS = 10
 URL_TERMS = 7
 FARTHEST = 255
+_PARENTS = 6
+_NAME_TOKENS = 14
+_CONTEXT_TOKENS = 16
 
 EVIDENCE = np.dtype(
     [
@@ -28,14 +32,20 @@ EVIDENCE = np.dtype(
         ("parent_count", "<u2"),
         ("parent_sum", "<f4"),  # of their relevance
         ("parent_best", "<f4"),
-        ("parents", "<u4", 6),  # buckets of the first one and the latest
+        ("parents", "<u4", _PARENTS),  # buckets of the first one and the latest
         ("name_terms", "<u4", NAME_WORDS),  # the anchors and the end of the URL
-        ("name_tokens", "<u2", 14),
+        ("name_tokens", "<u2", _NAME_TOKENS),
         ("context_terms", "<u4", CONTEXT_WORDS),  # the words round the link on its best parent
-        ("context_tokens", "<u2", 16),
+        ("context_tokens", "<u2", _CONTEXT_TOKENS),
         ("url_terms", "<u4", URL_TERMS),  # the directory, the host, the top folder, and more
     ]
 )
+# The same record in four parts, for changing one at a time.
+_LINEAGE = struct.Struct(f"<BBHff{_PARENTS}I")
+_NAME = struct.Struct(f"<{NAME_WORDS}I{_NAME_TOKENS}H")
+_CONTEXT = struct.Struct(f"<{CONTEXT_WORDS}I{_CONTEXT_TOKENS}H")
+_URL = struct.Struct(f"<{URL_TERMS}I")
+_NAME_AT, _CONTEXT_AT, _URL_AT = accumulate(part.size for part in (_LINEAGE, _NAME, _CONTEXT))
 _BLANK = bytes([FARTHEST]).ljust(EVIDENCE.itemsize, b"\0")
 _DIGITS = re.compile(r"\d+")
 _LETTERS = re.compile(r"[^\W\d]+")
@@ -110,66 +120,39 @@ def unpack(packed: Sequence[bytes]) -> Array:
     return np.frombuffer(bytearray(records), EVIDENCE)
 
 
-def pack(evidence: Array) -> list[bytes]:
-    records = evidence.tobytes()
-    return [records[start : start + EVIDENCE.itemsize] for start in range(0, len(records), EVIDENCE.itemsize)]
+def gather(entry: Entry, link: Link, source: Source, lexicon: Lexicon) -> bytes:
+    """The entry's evidence with that of one more link to it."""
+    record = entry.evidence if len(entry.evidence) == EVIDENCE.itemsize else _BLANK
+    distance, places, count, total, best, *parents = _LINEAGE.unpack_from(record)
+    name, context, url = record[_NAME_AT:_CONTEXT_AT], record[_CONTEXT_AT:_URL_AT], record[_URL_AT:]
+    if not entry.evidence or link.anchor != entry.anchor:
+        name = _extended(name, *lexicon.terms_and_tokens(f"{link.anchor[:80]} {_url_name(link.url)}", NAME_WORDS))
+    if link.context and (not places or best < source.relevance):
+        terms, tokens = lexicon.terms_and_tokens(link.context, CONTEXT_WORDS)
+        context = _CONTEXT.pack(*_padded(terms, CONTEXT_WORDS), *_padded(tokens, _CONTEXT_TOKENS))
+    if not places:
+        url = _URL.pack(*_url_terms(link.url, source.directory))
+    if source.bucket and source.bucket not in parents:
+        parents[count and 1 + (count - 1) % (_PARENTS - 1)] = source.bucket
+        count, total = min(count, 60_000) + 1, total + source.relevance
+    distance, places, best = min(distance, source.distance), places | 1 << link.place, max(best, source.relevance)
+    return _LINEAGE.pack(distance, places, count, total, best, *parents) + name + context + url
 
 
-def gather(entries: Sequence[Entry], links: Sequence[Link], source: Source, lexicon: Lexicon) -> Array:
-    """Each entry's evidence with that of one more link to it."""
-    evidence = unpack([entry.evidence for entry in entries])
-    new = evidence["places"] == 0
-    if rows := [i for i, link in enumerate(links) if not entries[i].evidence or link.anchor != entries[i].anchor]:
-        names = _read([f"{links[i].anchor[:80]} {_url_name(links[i].url)}" for i in rows], NAME_WORDS, lexicon)
-        for field, found in zip(("name_terms", "name_tokens"), names, strict=True):
-            evidence[field][rows] = _extend(evidence[field][rows], found)
-    better = (new | (evidence["parent_best"] < source.relevance)).nonzero()[0].tolist()
-    if rows := [i for i in better if links[i].context]:
-        terms, tokens = _read([links[i].context for i in rows], CONTEXT_WORDS, lexicon)
-        evidence["context_terms"][rows] = terms
-        evidence["context_tokens"][rows] = _compact(tokens, evidence["context_tokens"].shape[1])
-    if rows := new.nonzero()[0].tolist():
-        evidence["url_terms"][rows] = [_url_terms(links[i].url, source.directory) for i in rows]
-    evidence["places"] |= np.array([1 << link.place for link in links], np.uint8)
-    evidence["distance"] = np.minimum(evidence["distance"], source.distance)
-    evidence["parent_best"] = np.maximum(evidence["parent_best"], source.relevance)
-    if source.bucket:
-        _add_parent(evidence, source)
-    return evidence
+def _extended(name: bytes, terms: list[int], tokens: list[int]) -> bytes:
+    """What the name has, followed by what is new to it, as far as there is room."""
+    known = _NAME.unpack(name)
+    if known[0]:
+        terms, tokens = _after(known[:NAME_WORDS], terms), _after(known[NAME_WORDS:], tokens)
+    return _NAME.pack(*_padded(terms, NAME_WORDS), *_padded(tokens, _NAME_TOKENS))
 
 
-def _add_parent(evidence: Array, source: Source) -> None:
-    parents = evidence["parents"]
-    rows = (parents != source.bucket).all(axis=1).nonzero()[0]
-    counts = evidence["parent_count"][rows]
-    parents[rows, np.where(counts == 0, 0, 1 + (counts - 1) % (parents.shape[1] - 1))] = source.bucket
-    evidence["parent_count"][rows] = np.minimum(counts, 60_000) + 1
-    evidence["parent_sum"][rows] += source.relevance
+def _after(known: tuple[int, ...], found: list[int]) -> list[int]:
+    return [*filter(None, known), *filterfalse(known.__contains__, found)]
 
 
-def _read(texts: list[str], width: int, lexicon: Lexicon) -> tuple[Array, Array]:
-    """The terms and the tokens of the first distinct words of each text."""
-    size = width * WORD.itemsize
-    rows = []
-    for text in texts:
-        words = dict.fromkeys(map(lexicon.__getitem__, split_words(text)))
-        words.pop(lexicon.STOP_WORD, None)
-        rows.append(b"".join(words)[:size].ljust(size, b"\0"))
-    table = np.frombuffer(b"".join(rows), WORD).reshape(len(texts), width)
-    return table["term"], table["tokens"].reshape(len(texts), -1)
-
-
-def _extend(known: Array, found: Array) -> Array:
-    """Each row of `known` followed by what is new in that of `found`, as far as there is room."""
-    if known.any():
-        found = np.hstack([known, found * (found[:, :, None] != known[:, None, :]).all(axis=2)])
-    return _compact(found, known.shape[1])
-
-
-def _compact(rows: Array, width: int) -> Array:
-    order = np.argsort(rows == 0, axis=1, kind="stable")[:, :width]
-    packed: Array = rows[np.arange(len(rows))[:, None], order]
-    return packed
+def _padded(numbers: list[int], width: int) -> list[int]:
+    return (numbers + [0] * width)[:width]
 
 
 def _url_name(url: str) -> str:

@@ -29,19 +29,19 @@ class Judge:
 
     def digest(self, page: Page) -> Digest:
         """A page is usually judged and then described, and is read only once for both."""
-        if id(page) not in self._latest:
-            self._latest[id(page)] = page, self.reader.digest(page)
-            if len(self._latest) > _REMEMBERED:
-                del self._latest[next(iter(self._latest))]
-        return self._latest[id(page)][1]
+        known = self._latest.get(id(page))
+        return known[1] if known else self.reader.digest(page)
 
     def assess(self, key: int, page: Page) -> Array:
         """The page as a row of a sample, with its relevance. Nothing is learnt."""
         return self.assess_all([(key, page)])
 
     def assess_all(self, pages: Sequence[tuple[int, Page]]) -> Array:
-        self._latest.clear()
-        rows = self.classifier.rows([key for key, _ in pages], [self.digest(page) for _, page in pages])
+        digests = self.reader.digest_all([page for _, page in pages])
+        self._latest |= {id(page): (page, digest) for (_, page), digest in zip(pages, digests, strict=True)}
+        for identity in list(self._latest)[:-_REMEMBERED]:
+            del self._latest[identity]
+        rows = self.classifier.rows([key for key, _ in pages], digests)
         if self._plug_in:
             rows["relevance"] = np.nan_to_num(np.clip([self._plug_in.relevance(page) for _, page in pages], 0, 1))
         else:

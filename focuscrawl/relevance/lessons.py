@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from focuscrawl.relevance.arrays import Array
-from focuscrawl.relevance.evidence import EVIDENCE, pack, unpack
+from focuscrawl.relevance.evidence import EVIDENCE, unpack
 from focuscrawl.relevance.lexicon import BUCKETS
 from focuscrawl.relevance.sample import ROW, UNLABELLED
 from focuscrawl.relevance.vectors import word_vectors
@@ -40,4 +40,4 @@ def decode(packed: bytes) -> Lesson | None:
         and page["label"][0] in (0, 1, UNLABELLED)
     ):
         return None
-    return Lesson(page, pack(evidence)[0] if len(body) > ROW.itemsize else b"")
+    return Lesson(page, evidence.tobytes() if len(body) > ROW.itemsize else b"")

@@ -4,10 +4,13 @@ import math
 import struct
 import zlib
 from collections.abc import Sequence
+from functools import cache
+from itertools import filterfalse, repeat
 
 import numpy as np
 
-from focuscrawl.parsing.words import has_unspaced
+from focuscrawl.parsing.words import has_unspaced, split_words
+from focuscrawl.relevance.arrays import Array
 from focuscrawl.relevance.stemming import stemmer_for
 from focuscrawl.relevance.stop_words import stop_words
 from focuscrawl.relevance.vectors import WordVectors
@@ -16,6 +19,7 @@ BUCKETS = 2**18  # terms are hashed, so that no vocabulary grows; bucket 0 pads
 TOKENS_PER_WORD = 4
 WORD = np.dtype([("term", "<u4"), ("rarity", "<f4"), ("tokens", "<u2", TOKENS_PER_WORD)])
 _PACKED = struct.Struct(f"<If{TOKENS_PER_WORD}H")
+_UNKNOWN = _PACKED.pack(BUCKETS, 0, *[0] * TOKENS_PER_WORD)
 _MAX_WORDS = 120_000
 _LONGEST_WORD = 40
 _USUAL_RARITY = 4.0
@@ -42,22 +46,52 @@ class Lexicon(dict[str, bytes]):
             self._roots += [stem for stem in map(self._stem, roots) if len(stem) >= _SHORTEST_ROOT]
 
     def __missing__(self, word: str) -> bytes:
+        self._learn([word])
+        return self[word]
+
+    def look_up(self, words: Sequence[str]) -> Array:
+        """A `WORD` for each."""
+        found = np.frombuffer(bytearray().join(map(self.get, words, repeat(_UNKNOWN))), WORD)
+        missing = (found["term"] == BUCKETS).nonzero()[0]
+        new = [words[at] for at in missing.tolist()]
+        self._learn(new)
+        found[missing] = np.frombuffer(b"".join(map(self.__getitem__, new)), WORD)
+        return found
+
+    def _learn(self, words: list[str]) -> None:
+        """Each step takes all the words in turn, which keeps its code and tables in the processor's cache."""
         if len(self) >= _MAX_WORDS:
             self.clear()
-        packed = self[word] = self.STOP_WORD if self._says_nothing(word) else self._pack(word)
-        return packed
+        new = dict.fromkeys(words, self.STOP_WORD)
+        meant = list(filterfalse(self._says_nothing, new))
+        tokens = [self._vectors.tokens(word) if self._vectors and word.isascii() else [] for word in meant]
+        stems = list(map(self._stem, meant))
+        new.update(zip(meant, map(self._pack, stems, tokens), strict=True))
+        self.update(new)
+
+    def terms_and_tokens(self, text: str, count: int) -> tuple[list[int], list[int]]:
+        """Of the first distinct words, up to `count`."""
+        words = dict.fromkeys(map(self.__getitem__, split_words(text)))
+        words.pop(self.STOP_WORD, None)
+        numbers = list(_without_rarity(min(len(words), count)).unpack_from(b"".join(words)))
+        terms = numbers[:: 1 + TOKENS_PER_WORD]
+        del numbers[:: 1 + TOKENS_PER_WORD]
+        return terms, list(filter(None, numbers))
 
     def _says_nothing(self, word: str) -> bool:
         lone_letter = len(word) == 1 and word < "\u0e00"  # from Thai on, one sign can be a word
         return lone_letter or word.isdigit() or word in self._stop_words or len(word) > _LONGEST_WORD
 
-    def _pack(self, word: str) -> bytes:
-        tokens = self._vectors.tokens(word) if self._vectors and word.isascii() else []
+    def _pack(self, stem: str, tokens: list[int]) -> bytes:
         padded = [*tokens, *[0] * TOKENS_PER_WORD][:TOKENS_PER_WORD]
-        stem = self._stem(word)
         if self._roots:
             stem = next((root for root in self._roots if root in stem), stem)
         return _PACKED.pack(bucket_of(stem), _rarity(tokens), *padded)
+
+
+@cache
+def _without_rarity(words: int) -> struct.Struct:
+    return struct.Struct("<" + f"I4x{TOKENS_PER_WORD}H" * words)
 
 
 def _rarity(tokens: list[int]) -> float:

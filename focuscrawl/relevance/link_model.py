@@ -52,7 +52,7 @@ _JITTER = 0.05  # breaks ties, which would otherwise go by the order on the page
 _NEWTON_STEPS = 3
 # As a crawl grows, outcomes are noted in batches, which costs a fraction of noting each.
 _PAGES_PER_BATCHED = 150
-_LARGEST_BATCH = 10
+_LARGEST_BATCH = 23
 
 _SIGNALS = [name for name in weights.LINKS if name != "bias"]
 _EXAMPLE = np.dtype([("key", "<i8"), ("evidence", EVIDENCE), ("signals", "<f4", len(_SIGNALS))])

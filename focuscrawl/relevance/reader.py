@@ -9,8 +9,8 @@ import numpy as np
 from focuscrawl.config.topic import PositionWeights
 from focuscrawl.parsing.words import split_words
 from focuscrawl.records import Page, Place
-from focuscrawl.relevance.arrays import Array, State, unit
-from focuscrawl.relevance.lexicon import BUCKETS, WORD, Lexicon
+from focuscrawl.relevance.arrays import Array, State
+from focuscrawl.relevance.lexicon import BUCKETS, Lexicon
 from focuscrawl.relevance.vectors import word_vectors
 
 # A page says early what it is about: where each stretch of the body ends, and how much it counts.
@@ -42,7 +42,7 @@ class Reader:
 
     def __init__(self, weights: PositionWeights | None, roots: Sequence[str] = (), *, vectors: bool = True) -> None:
         self.vectors = word_vectors()
-        self._weights = weights
+        self._shares = _shares(weights)
         self._roots = roots
         self._uses_vectors = vectors
         self._lexicons: dict[str, Lexicon] = {}
@@ -61,49 +61,45 @@ class Reader:
         return lexicon
 
     def look_up(self, words: list[str], language: str) -> Array:
-        return np.frombuffer(b"".join(map(self.lexicon(language).__getitem__, words)), WORD)
+        return self.lexicon(language).look_up(words)
 
     def digest(self, page: Page) -> Digest:
-        parts, weights = zip(*((split_words(text), weight) for text, weight in self._parts(page)), strict=True)
+        return self.digest_all([page])[0]
+
+    def digest_all(self, pages: Sequence[Page]) -> list[Digest]:
+        digests: dict[int, Digest] = {}
+        for language in dict.fromkeys(page.language or "en" for page in pages):
+            alike = {at: page for at, page in enumerate(pages) if (page.language or "en") == language}
+            digests.update(zip(alike, self._digest_together(list(alike.values()), language), strict=True))
+        return [digests[at] for at in range(len(pages))]
+
+    def _digest_together(self, pages: list[Page], language: str) -> Iterator[Digest]:
+        """The words of all the pages go through each step as one array."""
+        parts = [split_words(text) for page in pages for text in _parts(page)]
         spelt = list(chain.from_iterable(parts))
-        words = self.look_up(spelt, page.language)
-        counts = np.repeat(weights, [len(part) for part in parts])
-        title = words[: len(parts[0])]
-        running = sum(map(len, parts[: 1 + len(_STRETCHES)]))
-        running_terms = words["term"][:running].copy()
+        words = self.look_up(spelt, language)
+        sizes = np.array(list(map(len, parts))).reshape(len(pages), -1)
+        ends = sizes.cumsum().reshape(sizes.shape)
+        starts, title_ends, body_ends = ends[:, 0] - sizes[:, 0], ends[:, 0], ends[:, len(_STRETCHES)]
+        owners = np.arange(len(pages)).repeat(sizes.sum(axis=1))
 
-        meant = ((words["term"] > 0) & (counts > 0)).nonzero()[0]
-        terms, first, term_of_word = np.unique(words["term"][meant], return_index=True, return_inverse=True)
-        counts = np.bincount(term_of_word, counts[meant], len(terms)).astype(np.float32)
-        words = words.take(meant[first])
-        linked = sum([len(link.anchor) for link in page.links if link.place is not Place.NAVIGATION])
-        return Digest(
-            terms,
-            counts,
-            unit(np.log1p(counts) * self._rarity(words)),
-            words["tokens"],
-            self.vectors.blend(words["tokens"], np.sqrt(counts)),
-            title["term"][title["term"] > 0],
-            self.vectors.blend(title["tokens"], np.ones(len(title))),
-            min(linked / (len(page.text) + 1), 1.0),
-            page.language or "en",
-            spelt[:running],
-            running_terms,
-        )
+        firsts, counts = _count_terms(owners, words["term"], np.tile(self._shares, len(pages)).repeat(sizes.ravel()))
+        distinct, cuts = words.take(firsts), owners[firsts].searchsorted(np.arange(len(pages) + 1))
+        weights = np.log1p(counts) * self._rarity(distinct)
+        weights /= np.sqrt(np.bincount(owners[firsts], weights**2))[owners[firsts]].clip(1e-9).astype(weights.dtype)
+        vectors = self.vectors.blend(distinct["tokens"], np.sqrt(counts), owners[firsts], len(pages))
+        in_title = (np.arange(len(words)) < title_ends[owners]).nonzero()[0]
+        titles = self.vectors.blend(words["tokens"][in_title], np.ones(len(in_title)), owners[in_title], len(pages))
 
-    def _parts(self, page: Page) -> Iterator[tuple[str, float]]:
-        """The title comes first, and then the body."""
-        position = self._weights or PositionWeights(0, 0, 0, 0, 1)
-        # A number is a stop word, so that no key phrase runs on from the title into the body.
-        yield f"{page.title[:_PART_CHARACTERS]} 0", position.title
-        start = 0
-        for end, share in _STRETCHES:
-            end = max(page.text.find(" ", end, end + 30), end)
-            yield page.text[start:end], position.body * (share if self._weights else 1.5)
-            start = end
-        yield page.headings[:_PART_CHARACTERS], position.headings
-        yield page.meta[:_PART_CHARACTERS], position.meta
-        yield page.emphasis[:_PART_CHARACTERS], position.emphasis
+        terms, running, menu = distinct["term"].copy(), words["term"].copy(), Place.NAVIGATION
+        for at, page in enumerate(pages):
+            own, title = slice(cuts[at], cuts[at + 1]), running[starts[at] : title_ends[at]]
+            linked = sum([len(link.anchor) for link in page.links if link.place is not menu])
+            yield Digest(
+                *(terms[own], counts[own], weights[own], distinct["tokens"][own], vectors[at]),
+                *(title[title > 0], titles[at], min(linked / (len(page.text) + 1), 1.0), language),
+                *(spelt[starts[at] : body_ends[at]], running[starts[at] : body_ends[at]]),
+            )
 
     def _rarity(self, words: Array) -> Array:
         """Inverse document frequency, which moves from the lexicon's guess to what the crawl has seen."""
@@ -124,3 +120,32 @@ class Reader:
 
     def restore(self, state: State) -> None:
         self._pages, self._pages_with = float(state["pages"]), state["pages_with"]
+
+
+def _parts(page: Page) -> Iterator[str]:
+    """The title comes first, and then the body."""
+    # A number is a stop word, so that no key phrase runs on from the title into the body.
+    yield f"{page.title[:_PART_CHARACTERS]} 0"
+    start = 0
+    for end, _ in _STRETCHES:
+        end = max(page.text.find(" ", end, end + 30), end)
+        yield page.text[start:end]
+        start = end
+    yield from (text[:_PART_CHARACTERS] for text in (page.headings, page.meta, page.emphasis))
+
+
+def _shares(weights: PositionWeights | None) -> list[float]:
+    """How much a word counts in each of `_parts`."""
+    if weights is None:
+        return [0, *[1.5] * len(_STRETCHES), 0, 0, 0]
+    body = [weights.body * share for _, share in _STRETCHES]
+    return [weights.title, *body, weights.headings, weights.meta, weights.emphasis]
+
+
+def _count_terms(owners: Array, terms: Array, shares: Array) -> tuple[Array, Array]:
+    """For each page's terms, ascending: the place of its first word, and the sum of its words' shares."""
+    meant = ((terms > 0) & (shares > 0)).nonzero()[0]
+    # One sort of whole numbers is far quicker than a stable sort by two keys.
+    keys, places = np.divmod(np.sort((owners[meant] * BUCKETS + terms[meant]) * len(terms) + meant), len(terms))
+    is_first = np.diff(keys, prepend=-1) > 0
+    return places[is_first], np.bincount(is_first.cumsum() - 1, shares[places]).astype(np.float32)

@@ -8,6 +8,7 @@ from importlib.metadata import distribution
 
 import numpy as np
 from safetensors.numpy import load_file
+from scipy.sparse import csr_array
 from tokenizers import Tokenizer
 
 from focuscrawl.relevance.arrays import Array, unit
@@ -15,7 +16,6 @@ from focuscrawl.relevance.arrays import Array, unit
 DIMENSIONS = 256
 _TABLE = "wordllama/weights/l2_supercat_256.safetensors"
 _TOKENIZER = "wordllama/tokenizers/l2_supercat_tokenizer_config.json"
-_ROWS_AT_ONCE = 128  # keeps the gathered vectors in the processor's cache
 
 
 class WordVectors:
@@ -36,11 +36,14 @@ class WordVectors:
     def _encode(self, word: str) -> list[int]:
         return list(self._tokenizer.encode(word, add_special_tokens=False).ids)
 
-    def blend(self, tokens: Array, shares: Array) -> Array:
-        """One unit vector for the words that the padded rows of tokens spell, each with its share."""
+    def blend(self, tokens: Array, shares: Array, owners: Array, count: int) -> Array:
+        """For each of `count` owners, one unit vector of its words: padded rows of tokens, each with its share.
+
+        The `owners` of the rows are in ascending order.
+        """
         rows, columns = tokens.nonzero()
-        factors = (shares[rows] / np.bincount(rows)[rows]).astype(np.float32)
-        return unit(factors @ self.table.take(tokens[rows, columns], axis=0))
+        factors = shares[rows] / np.bincount(rows)[rows]
+        return self._sums(tokens[rows, columns], factors, owners[rows].searchsorted(np.arange(count + 1)))
 
     def rough_cosine(self, tokens: Array, by_token: Array) -> Array:
         """Of each padded row with the vector that gave `by_token`, as if the row's tokens were unrelated."""
@@ -51,11 +54,15 @@ class WordVectors:
 
     def embed(self, tokens: Array) -> Array:
         """One unit vector for each padded row of tokens."""
-        sums = np.empty((len(tokens), DIMENSIONS), np.float32)
-        for start in range(0, len(tokens), _ROWS_AT_ONCE):
-            rows = tokens[start : start + _ROWS_AT_ONCE].T
-            self.table.take(rows[rows.any(axis=1)], axis=0).sum(axis=0, out=sums[start : start + _ROWS_AT_ONCE])
-        return unit(sums)
+        is_token = tokens > 0
+        used = tokens[is_token]
+        return self._sums(used, np.ones(len(used)), np.append(0, is_token.sum(axis=1).cumsum()))
+
+    def _sums(self, tokens: Array, factors: Array, cuts: Array) -> Array:
+        """A sparse product adds up the table's rows without copying them."""
+        rows = tokens.astype(np.int32).clip(max=len(self.table) - 1)  # SciPy does not check, and a file may be damaged
+        parts = factors.astype(np.float32), rows, cuts.astype(np.int32)
+        return unit(csr_array(parts, (len(cuts) - 1, len(self.table))) @ self.table)
 
 
 @cache

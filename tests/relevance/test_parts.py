@@ -3,6 +3,7 @@
 import subprocess
 import sys
 from array import array
+from dataclasses import astuple
 
 import numpy as np
 import pytest
@@ -12,7 +13,7 @@ from focuscrawl.records import Entry, Page
 from focuscrawl.relevance import lessons
 from focuscrawl.relevance.distiller import distil
 from focuscrawl.relevance.evaluation import evaluate
-from focuscrawl.relevance.evidence import EVIDENCE, Source, gather, pack
+from focuscrawl.relevance.evidence import EVIDENCE, Source, gather, unpack
 from focuscrawl.relevance.judge import Judge
 from focuscrawl.relevance.sample import ROW, Sample
 from tests.relevance.pages import POTTERY, WORDS, link, page
@@ -38,10 +39,24 @@ def test_a_second_link_adds_to_the_evidence_and_the_same_parent_counts_once():
     lexicon = Judge(POTTERY).reader.lexicon("en")
     entry = Entry(1, "http://site.test/1")
     for anchor, source in [("clay", Source(7, 0.25, 2)), ("the kiln", Source(8, 0.5, 1)), ("clay", Source(8, 0.5, 3))]:
-        (evidence,) = records = gather([entry], [link("1", anchor)], source, lexicon)
-        (entry.evidence,) = pack(records)
+        entry.evidence = gather(entry, link("1", anchor), source, lexicon)
+    (evidence,) = unpack([entry.evidence])
     assert np.count_nonzero(evidence["name_terms"]) == 2
     assert [evidence[name] for name in ("parent_count", "parent_sum", "parent_best", "distance")] == [2, 0.75, 0.5, 1]
+
+
+def test_pages_are_read_together_as_each_is_alone():
+    pages = [
+        Page("", "Firing", "Salt glaze is made in the kiln. Kilns crack.", headings="Glaze", language="en"),
+        Page(""),
+        Page("", "Öfen", "Die Glasuren werden im Ofen gebrannt.", language="de"),
+        Page("", "The", "and of 12"),
+        Page("", "Clay", "Wet clay — and “dry” clay. " * 300, meta="kiln"),
+        Page(""),
+    ]
+    reader = Judge(POTTERY).reader
+    for together, one in zip(reader.digest_all(pages), pages, strict=True):
+        np.testing.assert_equal(astuple(together), astuple(reader.digest(one)))
 
 
 def test_a_full_sample_keeps_the_rarer_kind():
