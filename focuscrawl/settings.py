@@ -11,15 +11,4 @@ FEED_EXPORTERS = {"csv": "focuscrawl.crawl.feeds.SafeCsvExporter"}
 DOWNLOAD_HANDLERS = {"data": None, "file": None, "ftp": None, "s3": None}
 # No Accept-Language: a site should answer in its own language.
 DEFAULT_REQUEST_HEADERS = {"Accept": "text/html,application/xhtml+xml,application/pdf;q=0.9,*/*;q=0.8"}
-
-# Our parser finds refreshes, and each page gives one item and no Request, so these would only cost time.
-METAREFRESH_ENABLED = False
-CONCURRENT_ITEMS = 1
-WARN_ON_GENERATOR_RETURN_VALUE = False
-DOWNLOADER_MIDDLEWARES = {"scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None}  # scope is ours
-SPIDER_MIDDLEWARES = {
-    "scrapy.spidermiddlewares.start.StartSpiderMiddleware": None,
-    "scrapy.spidermiddlewares.urllength.UrlLengthMiddleware": None,
-    "scrapy.spidermiddlewares.depth.DepthMiddleware": None,
-    "scrapy.spidermiddlewares.metacopy.MetaCopyDetectionMiddleware": None,
-}
+STATS_CLASS = "focuscrawl.crawl.lean.Stats"

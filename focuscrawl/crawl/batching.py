@@ -26,6 +26,10 @@ def batch_size(pages_judged: int, concurrency: int, *, crowded: bool) -> int:
     return min(pages_judged // _PAGES_PER_STEP, MAX_PAGES, room if concurrency else MAX_PAGES)
 
 
+def convoy_size(pages_judged: int) -> int:
+    return min(pages_judged // _PAGES_PER_STEP, MAX_PAGES) // 3
+
+
 @contextmanager
 def apart_on_error(visits: Sequence[Visit]) -> Iterator[None]:
     """An error that one page causes must not cost the others. They are all fetched again, to be taken one by one."""

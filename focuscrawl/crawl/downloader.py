@@ -1,6 +1,7 @@
 """Tells each visit how its download ended. No middleware sees every ending; the downloader does."""
 
 import time
+from functools import partial
 from typing import Any
 
 from scrapy import Request, Spider, signals
@@ -9,6 +10,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import StopDownload
 from scrapy.http import Headers, Response
 from scrapy.utils.asyncio import create_looping_call
+from scrapy.utils.defer import deferred_from_coro
 from twisted.internet.defer import Deferred
 from twisted.python.failure import Failure
 
@@ -26,8 +28,6 @@ class ReportingDownloader(Downloader):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._crawl = Crawl.of(crawler)
-        crawler.signals.connect(self._left, signals.request_left_downloader)
-        crawler.signals.connect(self._responded, signals.response_downloaded)
         self._downloads: dict[Visit, Deferred[Any]] = {}
         self._was_closing = False
         self._watch = create_looping_call(self._abandon_if_closing)
@@ -36,11 +36,26 @@ class ReportingDownloader(Downloader):
             crawler.signals.connect(self._headers_received, signals.headers_received)
 
     def fetch(self, request: Request, spider: Spider | None = None) -> Deferred[Response | Request]:
-        download = super().fetch(request)
-        if visit := self._crawl.visit_of(request):
-            self._downloads[visit] = download
-            download.addBoth(self._ended, visit)
-        return download
+        visit = self._crawl.visit_of(request)
+        if visit is None:
+            return super().fetch(request)
+        self.active.add(request)
+        download = deferred_from_coro(self.middleware.download_async(partial(self._send, visit), request))
+        self._downloads[visit] = download
+        return download.addBoth(self._ended, visit)
+
+    async def _send(self, visit: Visit, request: Request) -> Response:
+        """The scheduler has spaced it, so it needs no slot to wait in."""
+        notify = partial(self.signals.send_catch_log, request=request, spider=self.crawler.spider)
+        notify(signals.request_reached_downloader)
+        try:
+            response = await self.handlers.download_request_async(request)
+            visit.status, visit.headers = response.status, response.headers
+            notify(signals.response_downloaded, response=response)
+            return response
+        finally:
+            visit.answered_at = time.monotonic()
+            notify(signals.request_left_downloader)
 
     def close(self) -> None:
         if self._watch.running:
@@ -57,6 +72,7 @@ class ReportingDownloader(Downloader):
 
     def _ended(self, result: Any, visit: Visit) -> Any:
         del self._downloads[visit]
+        self.active.remove(visit.request)
         if isinstance(result, Request):
             visit.successor = result
         elif isinstance(result, Failure):
@@ -67,14 +83,6 @@ class ReportingDownloader(Downloader):
         else:
             visit.stage = Stage.FETCHED
         return result
-
-    def _left(self, request: Request) -> None:
-        if visit := self._crawl.visit_of(request):
-            visit.answered_at = time.monotonic()
-
-    def _responded(self, request: Request, response: Response) -> None:
-        if visit := self._crawl.visit_of(request):
-            visit.status, visit.headers = response.status, response.headers
 
     def _headers_received(self, headers: Headers, request: Request) -> None:
         visit = self._crawl.visit_of(request)

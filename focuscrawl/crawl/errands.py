@@ -98,6 +98,8 @@ class Errands:
             if self._is_away(host, leased=leased):
                 raise HostAway(f"{host} has asked us to wait")
             rest = self._rest(url)
+            with self._crawl.guarded():
+                self._crawl.convoy.disband()  # it would not see the host's rest
             holder = None if leased else asyncio.create_task(self._hold(host, rest))
             try:
                 while not leased and self._is_being_visited(host, visit):

@@ -63,6 +63,10 @@ class Hosts:
             rest = slowed if slowed > options.delay else rest
         return max(rest, float(self._slots.get(host.partition(":")[0], {}).get("delay", 0)))
 
+    def needs_no_rest(self, host: str) -> bool:
+        """Whatever its next answer may be, short of a failure or a plea to wait."""
+        return not self._options.autothrottle and not self.rest_after(host) and self.is_at_ease(host)
+
     def worth_waiting(self, seconds: float) -> bool:
         """Whether a run with nothing else to do waits that long for a host, rather than end."""
         longest = max(self._options.max_host_wait, self._options.delay, self._promised_until - time.monotonic())

@@ -6,6 +6,7 @@ from urllib.request import proxy_bypass
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares import cookies, httpproxy
+from twisted.internet.endpoints import HostnameEndpoint
 
 from focuscrawl.parsing.urls import suffix_list
 
@@ -16,10 +17,10 @@ def wake_engine(crawler: Crawler) -> None:
         slot.nextcall.schedule()
 
 
-def is_in_progress(crawler: Crawler, request: Request) -> bool:
-    """True until the request's callback, and every pipeline of its items, has run. No signal says this."""
+def in_progress(crawler: Crawler) -> set[Request]:
+    """A request is here until its callback, and every pipeline of its items, has run. No signal says this."""
     slot = crawler.engine._slot
-    return slot is not None and request in slot.inprogress
+    return slot.inprogress if slot else set()
 
 
 def is_closing(crawler: Crawler) -> bool:
@@ -31,6 +32,13 @@ def is_closing(crawler: Crawler) -> bool:
 def keep_cookies_offline() -> None:
     """Scrapy would download the public suffix list, blocking, when it sees the first cookie."""
     cookies._split_domain = suffix_list()
+
+
+def remember_host_names() -> None:
+    """Twisted checks a host's name against the IDNA tables for every request, even on an open connection."""
+    spell = getattr(HostnameEndpoint, "_hostAsBytesAndText", None)
+    if spell and not hasattr(spell, "cache_info"):
+        HostnameEndpoint._hostAsBytesAndText = staticmethod(lru_cache(maxsize=1000)(spell))  # type: ignore[method-assign]
 
 
 def remember_proxy_exceptions() -> None:

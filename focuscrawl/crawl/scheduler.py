@@ -1,6 +1,7 @@
 """Hands Scrapy the most promising URL that politeness allows, and settles each visit when it is over."""
 
 import time
+from itertools import filterfalse
 from typing import Self
 
 from scrapy import Request, Spider, signals
@@ -9,7 +10,8 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider
 from scrapy.utils.asyncio import CallLaterResult, call_later
 
-from focuscrawl.crawl.internals import is_in_progress, wake_engine
+from focuscrawl.crawl.batching import convoy_size
+from focuscrawl.crawl.internals import in_progress, wake_engine
 from focuscrawl.crawl.session import Crawl
 from focuscrawl.crawl.visit import Visit
 from focuscrawl.frontier.base import Idle, Lease
@@ -45,6 +47,7 @@ class FocusScheduler(BaseScheduler):
         with self._crawl.guarded(bugs_too=True):
             self._crawl.navigator.follow_rest()
             self._settle_ended()
+            self._crawl.convoy.disband()
         self._crawl.close(reason)
 
     def enqueue_request(self, request: Request) -> bool:
@@ -75,6 +78,8 @@ class FocusScheduler(BaseScheduler):
                 self._wake_in(0)
                 return None
             self._settle_ended()
+            if self._crawl.paused:
+                self._crawl.convoy.disband()
             deadline = time.monotonic() + SLICE_SECONDS
             while self._has_room() or (self._crawl.paused and not self._crawl.stopping):
                 if time.monotonic() > deadline:
@@ -90,15 +95,26 @@ class FocusScheduler(BaseScheduler):
                     return None
                 if request := self._begin(lease):
                     return request
+                self._crawl.convoy.move_up(lease)
         return None
 
     def _lease(self) -> Lease | Idle:
         crawl = self._crawl
-        weights = {**crawl.navigator.site_weights(), **crawl.hosts.site_weights()}
+        if not crawl.answered and (next_in_convoy := self._next_in_convoy()):
+            return next_in_convoy
         with crawl.fewer_commits():
             while crawl.answered:
-                crawl.frontier.release(crawl.answered.pop(), 0)
-            return crawl.frontier.lease(weights)
+                visit = crawl.answered.pop()
+                if not crawl.convoy.form_behind(visit, convoy_size(crawl.navigator.pages_judged)):
+                    crawl.frontier.release(visit.lease, 0)
+            return self._next_in_convoy() or crawl.frontier.lease(
+                {**crawl.navigator.site_weights(), **crawl.hosts.site_weights()}
+            )
+
+    def _next_in_convoy(self) -> Lease | Idle | None:
+        """While a convoy moves, the frontier is not asked: it had nothing else to give."""
+        convoy = self._crawl.convoy
+        return convoy.next_lease() or (Idle(None, 1) if convoy.is_moving else None)
 
     def _name_the_reason(self) -> None:
         if self._crawl.stopping:
@@ -165,7 +181,7 @@ class FocusScheduler(BaseScheduler):
 
     def _settle_ended(self) -> None:
         visits = self._crawl.visits
-        if ended := [request for request in visits if not is_in_progress(self._crawler, request)]:
+        if ended := list(filterfalse(in_progress(self._crawler).__contains__, visits)):
             with self._crawl.fewer_commits():
                 for request in ended:
                     self._settle(visits.pop(request))
@@ -173,6 +189,7 @@ class FocusScheduler(BaseScheduler):
     def _settle(self, visit: Visit) -> None:
         """By now the page is stored and its links are queued, so closing the lease loses nothing."""
         crawl, entry, rest = self._crawl, visit.entry, self._crawl.rest_left(visit)
+        crawl.convoy.move_up(visit.lease)
         if crawl.failure:
             return  # the lease stays open, and the next run takes the URL up again
         if crawl.refresh and crawl.refresh.settle(visit, rest):

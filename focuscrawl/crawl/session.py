@@ -19,10 +19,11 @@ from focuscrawl.config.resolve import open_crawl
 from focuscrawl.config.topic import Plan
 from focuscrawl.crawl.accounts import Accounts
 from focuscrawl.crawl.collector import Collector
+from focuscrawl.crawl.convoy import Convoy
 from focuscrawl.crawl.feeds import check_feeds
 from focuscrawl.crawl.hosts import Hosts
 from focuscrawl.crawl.intake import Intake
-from focuscrawl.crawl.internals import keep_cookies_offline, remember_proxy_exceptions, wake_engine
+from focuscrawl.crawl.internals import keep_cookies_offline, remember_host_names, remember_proxy_exceptions, wake_engine
 from focuscrawl.crawl.named_hosts import NamedHosts
 from focuscrawl.crawl.navigator import Navigator
 from focuscrawl.crawl.options import Options, setting
@@ -42,10 +43,10 @@ from focuscrawl.crawl.visit import Visit
 from focuscrawl.discovery.search import SearchConfig
 from focuscrawl.errors import BadInput, FocusError
 from focuscrawl.folder import CrawlFolder
-from focuscrawl.frontier.base import Frontier, FrontierUnavailable, Lease, Policy
+from focuscrawl.frontier.base import Frontier, FrontierUnavailable, Policy
 from focuscrawl.frontier.sqlite import SqliteFrontier
 from focuscrawl.parsing.pool import ParserPool
-from focuscrawl.parsing.urls import origin_of
+from focuscrawl.parsing.urls import host_of, origin_of
 from focuscrawl.records import DOWNLOADED, Ending, Outcome
 from focuscrawl.store.elastic_config import ElasticConfig
 from focuscrawl.store.elastic_feeder import ElasticFeeder
@@ -126,7 +127,8 @@ class Crawl:
         self.feeder = ElasticFeeder(self.folder.path, elastic) if elastic else None
 
         self.visits: dict[Request, Visit] = {}
-        self.answered: list[Lease] = []  # the scheduler releases their hosts as it takes the next lease
+        self.answered: list[Visit] = []  # the scheduler releases their hosts as it takes the next lease
+        self.convoy = Convoy(frontier, self._may_hurry)
         self.run = Run(options.low_harvest_pages)
         self.paused = False
         self.stopping = False
@@ -169,17 +171,24 @@ class Crawl:
 
     def free_host(self, visit: Visit) -> None:
         """Let the host be asked again while its page waits for a batch, if it needs no rest and no errands."""
-        url = visit.entry.url
-        robots = self.rules.robots.get(origin_of(url))
-        has_errands = self.accounts.of(url) or self.rendering.is_chosen(url)
-        if not (self.rest_left(visit) or (robots and robots.crawl_delay) or has_errands):
+        if not self.rest_left(visit) and self._is_plain(visit.entry.url):
             visit.holds_host = False
-            self.answered.append(visit.lease)
+            if not self.convoy.move_up(visit.lease):
+                self.answered.append(visit)
             wake_engine(self._crawler)
+
+    def _is_plain(self, url: str) -> bool:
+        """Whether its host has no Crawl-delay, and it needs no login and no rendering."""
+        robots = self.rules.robots.get(origin_of(url))
+        return not ((robots and robots.crawl_delay) or self.accounts.of(url) or self.rendering.is_chosen(url))
+
+    def _may_hurry(self, url: str) -> bool:
+        return self.hosts.needs_no_rest(host_of(url)) and self._is_plain(url)
 
     def start(self) -> None:
         options = self.options
         keep_cookies_offline()
+        remember_host_names()
         remember_proxy_exceptions()
         self.frontier.policy = self.navigator.policy(
             Policy(

@@ -174,6 +174,7 @@ class Helm:
             self._reopening |= bool(blocked - self._blocked())
         if self._reopening and not crawl.visits:
             # Only this ends a host's rest early. It also takes back our leases, so none may be out.
+            crawl.convoy.disband()
             crawl.frontier.recover()
             self._reopening = False
         if urls := steering.submitted:

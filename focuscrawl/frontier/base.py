@@ -139,6 +139,14 @@ class Frontier(ABC):
         host of `entry.url`, and is to be closed by `finish`.
         """
 
+    def lease_following(self, lease: Lease, count: int) -> list[Lease]:
+        """Up to `count` more URLs of the lease's host, as repeated `release` and `lease` would give them.
+
+        They are to be fetched in turn, and the last one takes over the hold on the host. There are none if that host
+        needs a rest or another has work, and none in a shared frontier, where other workers want their turn.
+        """
+        return []
+
     @abstractmethod
     def renew(self, leases: Sequence[Lease]) -> None:
         """Keep these leases for another `lease_seconds`."""

@@ -36,6 +36,7 @@ from focuscrawl.records import Ending, Entry, Outcome, Role, Tier
 
 # A step of `scan` reads at most this many rows for each that it may return.
 SCAN_REACH = 10
+_LET_GO = "UPDATE frontier_leases SET holds_host = 0 WHERE token = ?"
 
 
 class SqliteFrontier(Frontier):
@@ -129,6 +130,34 @@ class SqliteFrontier(Frontier):
                 _, entry = changes.take(host.name, stored.priority)
             return self._hold(host, stored.id, entry, Tier.WAITING, now)
 
+    def lease_following(self, lease: Lease, count: int) -> list[Lease]:
+        with self._changes() as changes:
+            now = self._now()
+            name = self._held_host(lease)
+            if name is None or self.policy.site_gap or self.policy.host_concurrency > 1:
+                return []
+            self._hosts.wake(now, self.policy)
+            host = self._hosts.get(name)
+            if host.pace or host.free_at > now or self._hosts.has_rival(name):
+                return []
+            taken = changes.take_best(name, Tier.NORMAL, min(count, self._hosts.room_on(host.site, self.policy)))
+            if not taken:
+                return []
+            leases = [Lease(entry, secrets.token_hex(8)) for _, entry in taken]
+            expires = now + span(self.policy.lease_seconds)
+            self._db.execute(_LET_GO, (lease.token,))
+            self._db.executemany(
+                "INSERT INTO frontier_leases VALUES (?, ?, ?, ?, ?, ?, ?)",
+                [
+                    (one.token, url_id, name, int(Tier.NORMAL), now, expires, one is leases[-1])
+                    for (url_id, _), one in zip(taken, leases, strict=True)
+                ],
+            )
+            host.last_lease = now
+            self._hosts.save(host, now, self.policy)
+            self._hosts.count_leases(host.site, len(leases))
+            return leases
+
     def renew(self, leases: Sequence[Lease]) -> None:
         expires = self._now() + span(self.policy.lease_seconds)
         with self._db.transaction():
@@ -138,10 +167,9 @@ class SqliteFrontier(Frontier):
 
     def release(self, lease: Lease, rest: float) -> None:
         with self._db.transaction():
-            held = "SELECT host FROM frontier_leases WHERE token = ? AND holds_host"
-            if row := self._db.execute(held, (lease.token,)).fetchone():
-                self._db.execute("UPDATE frontier_leases SET holds_host = 0 WHERE token = ?", (lease.token,))
-                self._free_host(row[0], rest, self._now())
+            if host := self._held_host(lease):
+                self._db.execute(_LET_GO, (lease.token,))
+                self._free_host(host, rest, self._now())
 
     def finish(self, lease: Lease, ending: Ending, rest: float = 0.0) -> bool:
         with self._changes() as changes:
@@ -315,6 +343,11 @@ class SqliteFrontier(Frontier):
         self._hosts.set_gap(host.site, now + span(self.policy.site_gap), now, self.policy)
         self._hosts.count_leases(host.site, 1)
         return Lease(entry, token)
+
+    def _held_host(self, lease: Lease) -> str | None:
+        held = "SELECT host FROM frontier_leases WHERE token = ? AND holds_host"
+        row = self._db.execute(held, (lease.token,)).fetchone()
+        return row[0] if row else None
 
     def _close(self, token: str, rest: float, rest_from: int, reason: str = "") -> Stored | None:
         """Drop the lease and return its URL, or None if it is stale."""

@@ -9,6 +9,21 @@ from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 from focuscrawl.crawl.pipelines import PageItem
 from focuscrawl.crawl.session import Crawl, GuidedSpider
 
+# Our parser finds refreshes, scope is ours, and each page gives one item and no Request. So these would only cost time.
+_SAVINGS = {"METAREFRESH_ENABLED": False, "CONCURRENT_ITEMS": 1, "WARN_ON_GENERATOR_RETURN_VALUE": False}
+_COMPONENTS: dict[str, dict[str, int | None]] = {
+    "DOWNLOADER_MIDDLEWARES": {"scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None},
+    "SPIDER_MIDDLEWARES": {
+        "scrapy.spidermiddlewares.start.StartSpiderMiddleware": None,
+        "scrapy.spidermiddlewares.httperror.HttpErrorMiddleware": None,
+        "scrapy.spidermiddlewares.referer.RefererMiddleware": None,
+        "scrapy.spidermiddlewares.urllength.UrlLengthMiddleware": None,
+        "scrapy.spidermiddlewares.depth.DepthMiddleware": None,
+        "scrapy.spidermiddlewares.metacopy.MetaCopyDetectionMiddleware": None,
+    },
+}
+_COOKIES = "scrapy.downloadermiddlewares.cookies.CookiesMiddleware"
+
 
 class TopicSpider(GuidedSpider):
     name = "topic"
@@ -18,6 +33,13 @@ class TopicSpider(GuidedSpider):
         super().update_settings(settings)
         addons = {"focuscrawl.Addon": 0} | settings.getdict("ADDONS")
         settings.set("ADDONS", addons, max(settings.getpriority("ADDONS") or 0, SETTINGS_PRIORITIES["spider"]))
+        settings.setdict(_SAVINGS, "addon")
+        for setting, components in _COMPONENTS.items():
+            for path, order in components.items():
+                settings[setting].setdefault(path, order)
+        if _COOKIES not in settings["DOWNLOADER_MIDDLEWARES"]:
+            settings["DOWNLOADER_MIDDLEWARES"][_COOKIES] = None
+            settings["DOWNLOADER_MIDDLEWARES"]["focuscrawl.crawl.lean.Cookies"] = 700
 
     async def start(self) -> AsyncIterator[Any]:
         crawl = Crawl.of(self.crawler)
