@@ -13,20 +13,32 @@ _MARKS = "\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u0610-\u061a\u064b-\u065f\u0670
 _HAS_UNSPACED = re.compile(f"[{_UNSPACED}]")
 _RUN = re.compile(f"([{_UNSPACED}]+)|([^\\W{_UNSPACED}](?:[^\\W{_UNSPACED}]+|[{_MARKS}]+)*+)")
 _PUNCTUATION = re.compile("[\xa0\u2010-\u2016\u2018-\u2027]")  # often all that keeps a text from being ASCII
-_ASCII_BREAKS = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256))
+_ASCII_BREAKS = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256)).lower()
 
 
 def split_words(text: str) -> list[str]:
     """Runs of letters and digits, in NFKC and lower case. Scripts without spaces give overlapping pairs."""
+    spaced = _spaced(text).decode()
+    return spaced.split() if spaced.isascii() else _split_further(spaced.split())
+
+
+def spaced_words(text: str) -> bytes:
+    """The same words in UTF-8, with spaces between them."""
+    spaced = _spaced(text)
+    return spaced if spaced.isascii() else " ".join(_split_further(spaced.decode().split())).encode()
+
+
+def _spaced(text: str) -> bytes:
+    """Translating bytes is several times faster than a regular expression, which is left the few hard pieces."""
     if not text.isascii() and not (text := _PUNCTUATION.sub(" ", text)).isascii():
         # Soft hyphens and the dot that lower-casing leaves of a Turkish İ would split or respell a word.
-        text = unicodedata.normalize("NFKC", text).replace("\xad", "").replace("İ", "i")
-    # Translating bytes is several times faster than a regular expression, which is left the few hard pieces.
-    spaced = text.lower().encode(errors="replace").translate(_ASCII_BREAKS).decode()
-    if spaced.isascii():
-        return spaced.split()
+        text = unicodedata.normalize("NFKC", text).replace("\xad", "").replace("İ", "i").lower()
+    return text.encode(errors="replace").translate(_ASCII_BREAKS)
+
+
+def _split_further(pieces: list[str]) -> list[str]:
     words: list[str] = []
-    for piece in spaced.split():
+    for piece in pieces:
         if piece.isascii() or (piece.isalpha() and not _HAS_UNSPACED.search(piece)):
             words.append(piece)
             continue

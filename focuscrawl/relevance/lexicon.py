@@ -5,10 +5,11 @@ import struct
 import zlib
 from collections.abc import Sequence
 from functools import cache
-from itertools import filterfalse, repeat
+from itertools import filterfalse
 
 import numpy as np
 
+from focuscrawl.parsing.word_table import Words, WordTable
 from focuscrawl.parsing.words import has_unspaced, split_words
 from focuscrawl.relevance.arrays import Array
 from focuscrawl.relevance.stemming import stemmer_for
@@ -19,7 +20,7 @@ BUCKETS = 2**18  # terms are hashed, so that no vocabulary grows; bucket 0 pads
 TOKENS_PER_WORD = 4
 WORD = np.dtype([("term", "<u4"), ("rarity", "<f4"), ("tokens", "<u2", TOKENS_PER_WORD)])
 _PACKED = struct.Struct(f"<If{TOKENS_PER_WORD}H")
-_UNKNOWN = _PACKED.pack(BUCKETS, 0, *[0] * TOKENS_PER_WORD)
+_SLOT_BITS = 17
 _MAX_WORDS = 120_000
 _LONGEST_WORD = 40
 _USUAL_RARITY = 4.0
@@ -39,6 +40,7 @@ class Lexicon(dict[str, bytes]):
     def __init__(self, language: str, vectors: WordVectors | None, roots: Sequence[str] = ()) -> None:
         self._stem = stemmer_for(language)
         self._stop_words = stop_words(language)
+        self._table = WordTable(_SLOT_BITS)
         self._vectors = vectors if language == "en" else None
         # A compound stands for the topic word in it, and so does a pair of signs for a topic word of one sign.
         self._roots = [root for root in roots if len(root) == 1 and has_unspaced(root)]
@@ -49,14 +51,15 @@ class Lexicon(dict[str, bytes]):
         self._learn([word])
         return self[word]
 
-    def look_up(self, words: Sequence[str]) -> Array:
+    def look_up(self, words: list[str]) -> Array:
         """A `WORD` for each."""
-        found = np.frombuffer(bytearray().join(map(self.get, words, repeat(_UNKNOWN))), WORD)
-        missing = (found["term"] == BUCKETS).nonzero()[0]
-        new = [words[at] for at in missing.tolist()]
-        self._learn(new)
-        found[missing] = np.frombuffer(b"".join(map(self.__getitem__, new)), WORD)
-        return found
+        self._learn(list(filterfalse(self.__contains__, words)))
+        return np.frombuffer(b"".join(map(self.__getitem__, words)), WORD)
+
+    def read(self, spaced: bytes) -> Words:
+        """`look_up` for what `spaced_words` gives."""
+        words = self._table.look_up(spaced, lambda new: self.look_up(list(map(bytes.decode, new))).tobytes())
+        return words._replace(values=words.values.view(WORD))
 
     def _learn(self, words: list[str]) -> None:
         """Each step takes all the words in turn, which keeps its code and tables in the processor's cache."""

@@ -1,14 +1,17 @@
 """A page's key phrases: its weightiest words, and pairs of words that keep coming together."""
 
 from collections import Counter
+from collections.abc import Iterator
 
 import numpy as np
 
 from focuscrawl.parsing.words import has_unspaced
+from focuscrawl.relevance.arrays import Array
 from focuscrawl.relevance.reader import Digest
 
 MAX_PHRASES = 8
 _STRONG_TERMS = 12
+_MIX = np.uint64(0xD6E8FEB86659FD93)
 
 
 def key_phrases(digest: Digest) -> list[str]:
@@ -16,31 +19,40 @@ def key_phrases(digest: Digest) -> list[str]:
     strongest = np.sort((-digest.weights).argsort()[:_STRONG_TERMS])
     if not len(strongest):
         return []
-    terms, running, words = digest.terms[strongest], digest.running_terms, digest.running_words
+    terms, running = digest.terms[strongest], digest.running
     strong = dict(zip(terms.tolist(), digest.weights[strongest].tolist(), strict=True))
-    is_strong = terms.take(terms.searchsorted(running), mode="clip") == running
-    starts = ((is_strong[:-1] | is_strong[1:]) & (running[:-1] > 0) & (running[1:] > 0)).nonzero()[0]
-    sequence = running.tolist()
+    is_strong, is_meant = terms.take(terms.searchsorted(running.terms), mode="clip") == running.terms, running.terms > 0
+    singles = is_strong.nonzero()[0]
+    pairs = ((is_strong[:-1] | is_strong[1:]) & is_meant[:-1] & is_meant[1:]).nonzero()[0]
 
     uses = dict.fromkeys(strong, 0)
-    phrases: dict[tuple[int, ...], tuple[float, str]] = {}
-    spellings = Counter([(sequence[at], words[at]) for at in is_strong.nonzero()[0].tolist()])
-    for (term, word), count in spellings.most_common():
+    phrases: dict[tuple[int, ...], tuple[float, int]] = {}  # by terms: a weight, and where it starts
+    for at, count in _commonest(singles, running.spellings[singles]):
+        term = running.terms.item(at)
         uses[term] += count
-        phrases.setdefault((term,), (strong[term], word))
-    pairs = Counter([(sequence[at], sequence[at + 1], words[at], words[at + 1]) for at in starts.tolist()])
-    for (left, right, first, second), count in pairs.most_common():
-        if count > 1 and left != right:
-            weight = sum(strong[term] * (count / uses[term]) ** 0.5 for term in (left, right) if term in strong)
-            phrases.setdefault((left, right), (weight, _join(first, second)))
+        phrases.setdefault((term,), (strong[term], at))
+    for at, count in _commonest(pairs, running.spellings[pairs] * _MIX + running.spellings[pairs + 1]):
+        if count == 1:
+            break
+        left, right = running.terms[at : at + 2].tolist()
+        if left != right:
+            weight = sum([strong[term] * (count / uses[term]) ** 0.5 for term in (left, right) if uses.get(term)])
+            phrases.setdefault((left, right), (weight, at))
 
     chosen: list[str] = []
     covered: set[int] = set()
-    for phrase, (_, text) in sorted(phrases.items(), key=lambda item: -item[1][0]):
-        if not covered.issuperset(phrase):
-            chosen.append(text)
+    for phrase, (_, at) in sorted(phrases.items(), key=lambda item: -item[1][0]):
+        if not covered.issuperset(phrase) and len(chosen) < MAX_PHRASES:
+            chosen.append(running.word(at) if len(phrase) == 1 else _join(running.word(at), running.word(at + 1)))
             covered.update(phrase)
-    return chosen[:MAX_PHRASES]
+    return chosen
+
+
+def _commonest(places: Array, spellings: Array) -> Iterator[tuple[int, int]]:
+    """For each spelling, commonest first: one of its places, and its count."""
+    spelt = spellings.tolist()
+    place_of = dict(zip(spelt, places.tolist(), strict=True))
+    return ((place_of[spelling], count) for spelling, count in Counter(spelt).most_common())
 
 
 def _join(first: str, second: str) -> str:

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
 from focuscrawl.config.topic import PositionWeights
-from focuscrawl.parsing.words import split_words
+from focuscrawl.parsing.words import spaced_words
 from focuscrawl.records import Page, Place
 from focuscrawl.relevance.arrays import Array, State
 from focuscrawl.relevance.lexicon import BUCKETS, Lexicon
@@ -18,6 +18,19 @@ _STRETCHES = ((400, 3.0), (1_500, 1.5), (3_000, 0.9))
 _PART_CHARACTERS = 600
 _PRIOR_PAGES = 100  # how many pages the first guess at a word's rarity is worth
 _MAX_LEXICONS = 4
+
+
+class RunningText(NamedTuple):
+    """The words of the title and the body, in order."""
+
+    terms: Array  # 0 for a stop word
+    spellings: Array  # a hash of each word
+    starts: Array  # in `spaced`
+    spaced: bytes  # which may hold other pages too
+
+    def word(self, at: int) -> str:
+        start = int(self.starts[at])
+        return self.spaced[start : self.spaced.index(b" ", start)].decode()
 
 
 @dataclass(slots=True)
@@ -33,8 +46,7 @@ class Digest:
     title_vector: Array
     link_share: float  # of the main text, which is near 1 on a list of links
     language: str
-    running_words: list[str]  # of the title and the body, in order
-    running_terms: Array  # of those words; 0 for a stop word
+    running: RunningText
 
 
 class Reader:
@@ -75,11 +87,12 @@ class Reader:
 
     def _digest_together(self, pages: list[Page], language: str) -> Iterator[Digest]:
         """The words of all the pages go through each step as one array."""
-        parts = [split_words(text) for page in pages for text in _parts(page)]
-        spelt = list(chain.from_iterable(parts))
-        words = self.look_up(spelt, language)
-        sizes = np.array(list(map(len, parts))).reshape(len(pages), -1)
-        ends = sizes.cumsum().reshape(sizes.shape)
+        parts = [spaced_words(text) for page in pages for text in _parts(page)]
+        spaced = b" ".join([*parts, b""])
+        found = self.lexicon(language).read(spaced)
+        words = found.values
+        part_ends = found.starts.searchsorted(np.cumsum([len(part) + 1 for part in parts]))
+        sizes, ends = np.diff(part_ends, prepend=0).reshape(len(pages), -1), part_ends.reshape(len(pages), -1)
         starts, title_ends, body_ends = ends[:, 0] - sizes[:, 0], ends[:, 0], ends[:, len(_STRETCHES)]
         owners = np.arange(len(pages)).repeat(sizes.sum(axis=1))
 
@@ -91,14 +104,16 @@ class Reader:
         in_title = (np.arange(len(words)) < title_ends[owners]).nonzero()[0]
         titles = self.vectors.blend(words["tokens"][in_title], np.ones(len(in_title)), owners[in_title], len(pages))
 
-        terms, running, menu = distinct["term"].copy(), words["term"].copy(), Place.NAVIGATION
+        terms, every_term, menu = distinct["term"].copy(), words["term"].copy(), Place.NAVIGATION
+        spellings = found.hashes + every_term  # long words that start alike differ in their terms
         for at, page in enumerate(pages):
-            own, title = slice(cuts[at], cuts[at + 1]), running[starts[at] : title_ends[at]]
+            own, running = slice(cuts[at], cuts[at + 1]), slice(starts[at], body_ends[at])
+            title = every_term[starts[at] : title_ends[at]]
             linked = sum([len(link.anchor) for link in page.links if link.place is not menu])
             yield Digest(
                 *(terms[own], counts[own], weights[own], distinct["tokens"][own], vectors[at]),
                 *(title[title > 0], titles[at], min(linked / (len(page.text) + 1), 1.0), language),
-                *(spelt[starts[at] : body_ends[at]], running[starts[at] : body_ends[at]]),
+                RunningText(every_term[running], spellings[running], found.starts[running], spaced),
             )
 
     def _rarity(self, words: Array) -> Array:

@@ -15,6 +15,7 @@ from focuscrawl.relevance.distiller import distil
 from focuscrawl.relevance.evaluation import evaluate
 from focuscrawl.relevance.evidence import EVIDENCE, Source, gather, unpack
 from focuscrawl.relevance.judge import Judge
+from focuscrawl.relevance.phrases import key_phrases
 from focuscrawl.relevance.sample import ROW, Sample
 from tests.relevance.pages import POTTERY, WORDS, link, page
 
@@ -25,6 +26,12 @@ def test_key_phrases_are_the_pages_own_words_and_pairs():
     assert phrases[0] == "salt glaze"
     assert "kiln" in phrases
     assert not {"salt", "kilns", "the", "kiln potters"} & set(phrases)
+
+
+def test_long_words_that_start_alike_are_different_key_phrases():
+    text = "Electroencephalography helps. Electroencephalograms help. " * 2
+    phrases = " ".join(Judge(POTTERY).describe(Page("", "", text, language="en"))[1]).split()
+    assert {"electroencephalography", "electroencephalograms"} <= set(phrases)
 
 
 def test_a_hub_links_to_relevant_pages_whatever_it_is_itself():
@@ -56,7 +63,9 @@ def test_pages_are_read_together_as_each_is_alone():
     ]
     reader = Judge(POTTERY).reader
     for together, one in zip(reader.digest_all(pages), pages, strict=True):
-        np.testing.assert_equal(astuple(together), astuple(reader.digest(one)))
+        alone = reader.digest(one)
+        np.testing.assert_equal(astuple(together)[:-1], astuple(alone)[:-1])
+        assert key_phrases(together) == key_phrases(alone)
 
 
 def test_a_full_sample_keeps_the_rarer_kind():
