@@ -1,0 +1,59 @@
+"""Crawls of one quick host with no delay, which are long enough for its URLs to be leased several at a time."""
+
+import signal
+
+import pytest
+
+from focuscrawl.folder import CrawlFolder
+from tests.support.crawl import fill, on_topic, wait_until
+from tests.support.integrity import kept_once
+from tests.support.web import Reply, in_turn, text
+
+HOME = "http://clay.test/"
+IN_ORDER = {"seeds": HOME, "strategy": "breadth-first", "threshold": 0}
+
+
+def leases_left(runner):
+    with CrawlFolder.open(runner.dir) as folder:
+        return folder.db.execute("SELECT count(*) FROM frontier_leases").fetchone()[0]
+
+
+def test_a_plea_to_wait_holds_for_the_urls_that_are_already_leased(web, runner):
+    urls = fill(web, 420)
+    web.pages[urls[400]] = in_turn(text("slow down", 429, **{"Retry-After": 1}), on_topic("patient"))
+    runner.crawl(**IN_ORDER)
+    refused = next(number for number, hit in enumerate(web.hits) if hit.status == 429)
+    assert web.hits[refused + 1].at - web.hits[refused].at >= 1
+    assert sorted(web.page_urls()) == sorted(web.pages)
+
+
+def test_failures_among_them_cost_no_other_url(web, runner):
+    urls = fill(web, 460)
+    for url in urls[300::20]:
+        web.pages[url] = Reply("gone", 404)
+    web.pages[urls[405]] = in_turn(None, on_topic("second try"))
+    web.pages[urls[425]] = Reply(on_topic("slow"), delay=1.2)
+    runner.crawl(**IN_ORDER)
+    assert kept_once(runner.dir) == set(web.pages) - set(urls[300::20])
+    slow = web.urls().index(urls[425])
+    assert web.hits[slow + 1].at - web.hits[slow].at >= 1.2
+
+
+@pytest.mark.parametrize("limit", ["max_pages", "max_per_site"])
+def test_a_limit_is_exact_and_leaves_nothing_leased(web, runner, limit):
+    fill(web, 440)
+    runner.crawl(**IN_ORDER, **{limit: 403})
+    assert len(web.page_urls()) == 403
+    assert (leases_left(runner), runner.json("status")["queued"]) == (0, 38)
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+def test_an_interrupted_run_loses_none_of_them(web, runner, ending):
+    fill(web, 700)
+    process = runner.start(**IN_ORDER)
+    wait_until(lambda: len(web.hits) > 400)
+    process.send_signal(ending)
+    process.communicate()
+    assert ending == signal.SIGKILL or leases_left(runner) == 0
+    runner.crawl(**IN_ORDER)
+    assert kept_once(runner.dir) == set(web.pages)
