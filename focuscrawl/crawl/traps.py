@@ -28,7 +28,7 @@ LEAST_PATTERN_WEIGHT = 0.05  # below it, links join the waiting tier
 LEAST_SECTION_WEIGHT = 0.1  # it stays there, since real pages may share the section
 
 _MONTHS = "january|february|march|april|may|june|july|august|september|october|november|december"
-_COUNTER = re.compile(rf"\d+|\b(?:{_MONTHS})\b", re.IGNORECASE)
+_COUNTER = re.compile(rf"(?=[\djfmasond])(?:\d+|\b(?:{_MONTHS})\b)", re.IGNORECASE)  # looking ahead is quicker
 
 
 def pattern_of(url: str) -> str:

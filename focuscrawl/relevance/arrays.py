@@ -1,7 +1,7 @@
 """Array types and the few helpers that every model needs."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import cache
 from typing import Any
 
@@ -49,10 +49,13 @@ def weigh(signals: Signals, weights: Mapping[str, float]) -> Array:
 @contextmanager
 def one_thread() -> Iterator[None]:
     """Our matrices are so small that further BLAS threads would only spin."""
-    with _thread_pools().limit(limits=1):
+    pools = _thread_pools()
+    with pools.limit(limits=1) if pools else nullcontext():
         yield
 
 
 @cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()
+def _thread_pools() -> ThreadpoolController | None:
+    """None where they were started with one thread, as by our commands."""
+    pools = ThreadpoolController()
+    return pools if any(pool["num_threads"] > 1 for pool in pools.info()) else None
