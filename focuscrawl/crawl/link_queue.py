@@ -17,6 +17,7 @@ _LINKS_AT_ONCE = 1_000  # queued in one step
 _SLICE = 1_000  # links scored again in one step
 _MAX_SETTLED = 50_000
 _FINISHED = -1
+_ENOUGH_PARENTS = 6  # more of them would say little about a link
 _WORTH_WRITING = 0.02  # a smaller change of score is not
 
 
@@ -47,6 +48,7 @@ class LinkQueue:
         # Keys that another link would tell nothing new of, unless it is nearer to the topic than this distance:
         # finished URLs, and the menus that every page repeats.
         self._settled: dict[int, int] = {}
+        self._well_cited: dict[int, tuple[int, int]] = {}  # only a smaller distance or depth is news of these
         self._cursor = 0
         self._round_due = False
         self._exact = False  # whether this round writes even small changes
@@ -84,18 +86,29 @@ class LinkQueue:
                     discoveries.append((finding.source.bucket, new))
             known |= {entry.key: entry for entry in new} | {entry.key: None for entry, _ in barred}
             refused += barred
-        if entries := list(changed.values()):
-            self._rank(Candidates.of(entries), plan)
-        if entries or refused:
-            self._frontier.add(entries, refused)
+        candidates = Candidates.of(list(changed.values()))
+        if changed:
+            self._rank(candidates, plan)
+        if changed or refused:
+            self._frontier.add(candidates.entries, refused)
 
         # Only now: if the frontier was away, the call is repeated and must find nothing changed.
         for bucket, new in discoveries:
             evidence = unpack([entry.evidence for entry in new])
             self._board.add_discoveries(bucket, evidence, [entry.score for entry in new])
-        if len(self._settled) > _MAX_SETTLED:
-            self._settled.clear()
+        self._settle(finished, candidates)
+
+    def _settle(self, finished: list[int], queued: Candidates) -> None:
+        if len(self._settled) + len(self._well_cited) > _MAX_SETTLED:
+            self._forget()
         self._settled |= dict.fromkeys(finished, _FINISHED)
+        for at in (queued.evidence["parent_count"] >= _ENOUGH_PARENTS).nonzero()[0].tolist():
+            entry = queued.entries[at]
+            self._well_cited[entry.key] = queued.evidence["distance"].item(at), entry.depth
+
+    def _forget(self) -> None:
+        self._settled.clear()
+        self._well_cited.clear()
 
     def unseen(self, links: Sequence[Link]) -> list[Link]:
         """The links whose URLs the crawl has never met."""
@@ -106,11 +119,13 @@ class LinkQueue:
     def _news(self, finding: Finding, menus: dict[int, int]) -> list[Link]:
         """The links that tell more than is known. `menus` is about to be settled."""
         distance, settled, menu = finding.source.distance, self._settled.get, Place.NAVIGATION
+        depth, well_cited = _origin(finding.parent)[0], self._well_cited.get
         return [
             link
             for link in finding.links
             if (known := settled(link.key, FARTHEST + 1)) != _FINISHED
             and (link.place is not menu or (distance < known and distance < menus.get(link.key, known)))
+            and (not (cited := well_cited(link.key)) or distance < cited[0] or depth < cited[1])
         ]
 
     def _admit(self, links: list[Link], parent: Entry | None) -> tuple[list[Entry], list[tuple[Entry, Ending]]]:
@@ -131,7 +146,7 @@ class LinkQueue:
         return self._round_due or self._cursor != 0
 
     def start_over(self) -> None:
-        self._settled.clear()
+        self._forget()
         self._cursor, self._round_due, self._exact = 0, True, True
 
     def rescore_head(self, count: int, plan: Plan) -> None:

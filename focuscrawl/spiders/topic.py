@@ -1,8 +1,9 @@
 """`scrapy crawl topic -a topic=speech`"""
 
 from collections.abc import AsyncIterator
-from typing import Any
+from typing import Any, Self
 
+from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
@@ -11,7 +12,8 @@ from focuscrawl.crawl.session import Crawl, GuidedSpider
 
 # Our parser finds refreshes, scope is ours, and each page gives one item and no Request. So these would only cost time.
 _SAVINGS = {"METAREFRESH_ENABLED": False, "CONCURRENT_ITEMS": 1, "WARN_ON_GENERATOR_RETURN_VALUE": False}
-_COMPONENTS: dict[str, dict[str, int | None]] = {
+_COMPONENTS: dict[str, dict[str, int | str | None]] = {
+    "DOWNLOAD_HANDLERS": dict.fromkeys(("http", "https"), "focuscrawl.crawl.http_handler.LeanHandler"),
     "DOWNLOADER_MIDDLEWARES": {"scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None},
     "SPIDER_MIDDLEWARES": {
         "scrapy.spidermiddlewares.start.StartSpiderMiddleware": None,
@@ -34,12 +36,17 @@ class TopicSpider(GuidedSpider):
         addons = {"focuscrawl.Addon": 0} | settings.getdict("ADDONS")
         settings.set("ADDONS", addons, max(settings.getpriority("ADDONS") or 0, SETTINGS_PRIORITIES["spider"]))
         settings.setdict(_SAVINGS, "addon")
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
+        settings = crawler.settings  # not in `update_settings`, after which Scrapy copies the project's tables again
         for setting, components in _COMPONENTS.items():
             for path, order in components.items():
                 settings[setting].setdefault(path, order)
         if _COOKIES not in settings["DOWNLOADER_MIDDLEWARES"]:
             settings["DOWNLOADER_MIDDLEWARES"][_COOKIES] = None
             settings["DOWNLOADER_MIDDLEWARES"]["focuscrawl.crawl.lean.Cookies"] = 700
+        return super().from_crawler(crawler, *args, **kwargs)
 
     async def start(self) -> AsyncIterator[Any]:
         crawl = Crawl.of(self.crawler)

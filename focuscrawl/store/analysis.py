@@ -7,6 +7,7 @@ and a word is searched for as a phrase of its characters.
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
+from itertools import filterfalse
 from typing import TYPE_CHECKING
 
 import regex
@@ -102,7 +103,7 @@ class Analyzer:
 
         language = stemming_language(language)
         if language not in self._tables:
-            self._tables[language] = TermTable(self._known(language).__getitem__)
+            self._tables[language] = TermTable(self._known(language).of_chunks)
         return self._tables[language]
 
     def _known(self, language: str) -> "_Terms":
@@ -122,6 +123,7 @@ class _Terms(dict[bytes, bytes]):
         self._is_english = language == ENGLISH
         self._new_words = new_words
         self._stem = _stemmer(language)
+        self._stem_all = Stemmer(language, 0).stemWords
         self._script_stems = [(first, last, _stemmer(code)) for first, last, code in _SCRIPT_LANGUAGES]
 
     def __missing__(self, chunk: bytes) -> bytes:
@@ -135,6 +137,15 @@ class _Terms(dict[bytes, bytes]):
         if len(text) <= MAX_CACHED_CHUNK:
             self[chunk] = chunk if chunk == terms else terms  # one string where one will do
         return terms
+
+    def of_chunks(self, chunks: list[bytes]) -> list[bytes]:
+        """For chunks in lower case. Most new ones are plain words, and those are stemmed in one call."""
+        plain = {chunk for chunk in filterfalse(self.__contains__, chunks) if chunk.isalpha()}
+        if words := [word for word in plain if len(word) <= MAX_CACHED_CHUNK]:
+            self.update(zip(words, [stem or word for word, stem in zip(words, self._stem_all(words), strict=True)]))
+            if self._new_words is not None:
+                self._new_words += map(bytes.decode, words)
+        return list(map(self.__getitem__, chunks))
 
     def of_word(self, word: str) -> str:
         if not word.isascii() and is_unspaced(word):

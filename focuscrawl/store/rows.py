@@ -1,5 +1,6 @@
 """A document as rows of the database, and back."""
 
+import codecs
 import json
 from collections.abc import Sequence
 from dataclasses import replace
@@ -108,7 +109,7 @@ def digest_of(page: Page) -> int:
 
 def _encodable(text: str) -> str:
     try:
-        text.isascii() or text.encode("utf-16-le")  # the quickest way to find a lone surrogate
+        codecs.readbuffer_encode(text)  # unlike `encode`, this leaves the UTF-8 in the string for all who want it later
     except UnicodeEncodeError:
         return text.encode(errors="replace").decode()
     return text

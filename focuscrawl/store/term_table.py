@@ -14,12 +14,12 @@ _TOO_LONG = 0  # in place of a length
 class TermTable:
     """A cache in front of `terms_of`. A chunk's value is its terms, spaces, and their length with one space."""
 
-    def __init__(self, terms_of: Callable[[bytes], bytes]) -> None:
+    def __init__(self, terms_of: Callable[[list[bytes]], list[bytes]]) -> None:
         self._terms_of = terms_of
         self._table = WordTable(_SLOT_BITS)
 
     def terms(self, text: bytes) -> bytes:
-        """The same as `b" ".join(map(terms_of, text.split()))`. The text has spaces, but no control characters."""
+        """The same as `b" ".join(terms_of(text.split()))`. The text has spaces, but no control characters."""
         stretches, start = [], 0
         while (end := text.find(b" ", start + _STRETCH)) > 0:
             stretches.append(self._look_up(text[start:end]))
@@ -27,7 +27,7 @@ class TermTable:
         return b"".join([*stretches, self._look_up(text[start:])])[:-1]
 
     def _values_of(self, chunks: list[bytes]) -> bytes:
-        found = list(map(self._terms_of, chunks))
+        found = self._terms_of(chunks)
         values = np.array(found, f"S{WIDTH}").view(np.uint8).reshape(-1, WIDTH)
         np.maximum(values, ord(" "), out=values)
         lengths = np.fromiter(map(len, found), np.intp, len(found)) + 1
@@ -39,7 +39,7 @@ class TermTable:
         starts, ends, _, values = self._table.look_up(text, self._values_of)
         lengths = values[:, None].view(np.uint8)[:, -1].astype(np.intp)
         too_long = (lengths == _TOO_LONG).nonzero()[0].tolist()
-        long_terms = [self._terms_of(text[starts[row] : ends[row]]) + b" " for row in too_long]
+        long_terms = [terms + b" " for terms in self._terms_of([text[starts[row] : ends[row]] for row in too_long])]
         lengths[too_long] = list(map(len, long_terms))
         places = lengths.cumsum() - lengths
         size = int(lengths.sum())
