@@ -11,10 +11,11 @@ from typing import Generic, TypeVar
 
 from focuscrawl.crawl.visit import Stage, Visit
 
-MAX_PAGES = 24
+MAX_PAGES = 32
 MAX_BYTES = 2 * 2**20  # of the responses of one batch, which bounds how long a step holds the reactor
 QUIET_SECONDS = 0.015  # without a new page, after which a batch goes on as it is
 _PAGES_PER_STEP = 30
+_YOUNG_PAGES = 150  # after which the steps come ever sooner
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -22,12 +23,16 @@ Result = TypeVar("Result")
 
 def batch_size(pages_judged: int, concurrency: int, *, crowded: bool) -> int:
     """A crawl is `crowded` when it has as many pages under way as it may. Then a waiting page holds up a request."""
-    room = concurrency // 6 if crowded else concurrency * 3 // 4
-    return min(pages_judged // _PAGES_PER_STEP, MAX_PAGES, room if concurrency else MAX_PAGES)
+    room = concurrency // 6 if crowded else concurrency
+    return min(_grown_size(pages_judged), room if concurrency else MAX_PAGES)
 
 
 def convoy_size(pages_judged: int) -> int:
-    return min(pages_judged // _PAGES_PER_STEP, MAX_PAGES) // 3
+    return _grown_size(pages_judged) // 3
+
+
+def _grown_size(pages_judged: int) -> int:
+    return min(int(pages_judged / _PAGES_PER_STEP * max(pages_judged / _YOUNG_PAGES, 1)), MAX_PAGES)
 
 
 @contextmanager

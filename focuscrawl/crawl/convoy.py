@@ -27,7 +27,7 @@ class Convoy:
 
     @property
     def is_moving(self) -> bool:
-        return bool(self._waiting) and time.monotonic() < self._ends_at
+        return bool(self._waiting or self._ahead) and time.monotonic() < self._ends_at
 
     def form_behind(self, visit: Visit, count: int) -> bool:
         """Take over the host from a visit that has its answer. False if the host is still to be released."""

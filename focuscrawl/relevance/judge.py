@@ -15,7 +15,7 @@ from focuscrawl.relevance.strategies import Classifier
 from focuscrawl.relevance.subtopics import Subtopics
 
 _DOUBT = 0.001  # exactly 0 and 1 are left to people's verdicts
-_REMEMBERED = 32  # pages
+_REMEMBERED = 48  # pages, which is more than a batch
 
 
 class Judge:
