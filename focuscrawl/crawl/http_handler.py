@@ -80,7 +80,8 @@ class LeanHandler(HttpsHandler):
         )
         with wrap_twisted_exceptions():
             agent = agents._get_agent(request, seconds)
-            target = getattr(agent, "_proxyURI", None) or URI.fromBytes(request.url.encode())
+            site = URI.fromBytes(request.url.encode())  # type: ignore[no-untyped-call]
+            target = getattr(agent, "_proxyURI", site)
             connecting = agent._getEndpoint(target).connect(_FACTORY)  # type: ignore[no-untyped-call]
             connection: Connection = await maybe_deferred_to_future(connecting)
         return connection

@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator
 from typing import Any, Self
 
+import scrapy
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
@@ -13,7 +14,6 @@ from focuscrawl.crawl.session import Crawl, GuidedSpider
 # Our parser finds refreshes, scope is ours, and each page gives one item and no Request. So these would only cost time.
 _SAVINGS = {"METAREFRESH_ENABLED": False, "CONCURRENT_ITEMS": 1, "WARN_ON_GENERATOR_RETURN_VALUE": False}
 _COMPONENTS: dict[str, dict[str, int | str | None]] = {
-    "DOWNLOAD_HANDLERS": dict.fromkeys(("http", "https"), "focuscrawl.crawl.http_handler.LeanHandler"),
     "DOWNLOADER_MIDDLEWARES": {"scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None},
     "SPIDER_MIDDLEWARES": {
         "scrapy.spidermiddlewares.start.StartSpiderMiddleware": None,
@@ -23,6 +23,8 @@ _COMPONENTS: dict[str, dict[str, int | str | None]] = {
         "scrapy.spidermiddlewares.metacopy.MetaCopyDetectionMiddleware": None,
     },
 }
+if scrapy.version_info[:2] == (2, 19):  # it rests on private names; with any other release Scrapy's handler will do
+    _COMPONENTS["DOWNLOAD_HANDLERS"] = dict.fromkeys(("http", "https"), "focuscrawl.crawl.http_handler.LeanHandler")
 _COOKIES = "scrapy.downloadermiddlewares.cookies.CookiesMiddleware"
 
 
@@ -33,7 +35,8 @@ class TopicSpider(GuidedSpider):
     def update_settings(cls, settings: BaseSettings) -> None:
         super().update_settings(settings)
         addons = {"focuscrawl.Addon": 0} | settings.getdict("ADDONS")
-        settings.set("ADDONS", addons, max(settings.getpriority("ADDONS") or 0, SETTINGS_PRIORITIES["spider"]))
+        # Above the user's, which Scrapy copies in once more.
+        settings.set("ADDONS", addons, max(settings.getpriority("ADDONS") or 0, SETTINGS_PRIORITIES["spider"]) + 1)
         settings.setdict(_SAVINGS, "addon")
 
     @classmethod

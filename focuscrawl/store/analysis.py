@@ -142,7 +142,8 @@ class _Terms(dict[bytes, bytes]):
         """For chunks in lower case. Most new ones are plain words, and those are stemmed in one call."""
         plain = {chunk for chunk in filterfalse(self.__contains__, chunks) if chunk.isalpha()}
         if words := [word for word in plain if len(word) <= MAX_CACHED_CHUNK]:
-            self.update(zip(words, [stem or word for word, stem in zip(words, self._stem_all(words), strict=True)]))
+            for word, stem in zip(words, self._stem_all(words), strict=True):
+                self[word] = stem if stem and stem != word else word
             if self._new_words is not None:
                 self._new_words += map(bytes.decode, words)
         return list(map(self.__getitem__, chunks))

@@ -1,0 +1,133 @@
+"""The `topic` spider's own download handler, held against Scrapy's."""
+
+import gzip
+import json
+import ssl
+from collections import Counter
+
+import pytest
+import scrapy
+import trustme
+
+from tests.support.crawl import FAST, Runner, fill, on_topic
+from tests.support.web import Reply, Web, proxy_variables, redirect
+
+HOME = "http://clay.test/"
+OURS = "focuscrawl.crawl.http_handler.LeanHandler"
+SCRAPYS = "focuscrawl.crawl.tls.HttpsHandler"
+OK = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n"
+WITNESS = """
+import sys
+from scrapy import signals
+
+class Witness:
+    @classmethod
+    def from_crawler(cls, crawler):
+        witness = cls()
+        witness.crawler = crawler
+        crawler.signals.connect(witness.tell, signals.response_downloaded)
+        return witness
+
+    def update_settings(self, settings):
+        pass
+
+    def tell(self):
+        engine = self.crawler.engine
+        parts = [*engine.downloader.middleware.middlewares, *engine.scraper.spidermw.middlewares]
+        parts.append(engine.downloader.handlers._get_handler("http"))
+        print(*(f"{type(part).__module__}.{type(part).__name__}" for part in parts), file=sys.stderr)
+"""
+
+
+def through(handler):
+    return FAST | {"DOWNLOAD_HANDLERS": json.dumps({"http": handler, "https": handler})}
+
+
+def raw(*packets):
+    return lambda hit: iter(packets)
+
+
+def chunked(body):
+    return b"%x\r\n%b\r\n0\r\n\r\n" % (len(body), body)
+
+
+def odd_pages():
+    def page(name):
+        return on_topic(name).encode()
+
+    return {
+        "chunked": raw(OK + b"Transfer-Encoding: chunked\r\n\r\n", chunked(page("chunked"))),
+        "zipped": Reply(gzip.compress(page("zipped")), headers={"Content-Encoding": "gzip"}),
+        "hinted": raw(b"HTTP/1.1 103 Early Hints\r\n\r\n", OK + b"\r\n", page("hinted")),
+        "old": raw(b"HTTP/1.0 200\nContent-Type: text/html\nnot a field\n\n", page("old")),
+        "torn": raw(OK + b"Transfer-Encoding: chunked\r\n\r\n", chunked(page("torn"))[:-9]),
+        "two-lengths": raw(OK + b"Content-Length: 5\r\nContent-Length: 6\r\n\r\n", page("two")),
+        "headless": raw(b"SSH-2.0\r\n\r\n"),
+        "silent": raw(),
+        "nothing": Reply(status=204),
+        "moved": redirect("/caf%C3%A9?a=b%20c", **{"Set-Cookie": "seen=1"}),
+    }
+
+
+def test_both_handlers_send_the_same_and_make_the_same_of_odd_replies(web, tmp_path):
+    pages = odd_pages()
+    web.pages = {HOME + path: reply for path, reply in pages.items()} | {HOME: on_topic("home", pages)}
+    web.pages[f"{HOME}caf%C3%A9?a=b%20c"] = on_topic("café")
+    seen = []
+    for handler in (OURS, SCRAPYS):
+        web.hits.clear()
+        with Runner(tmp_path, handler) as runner:
+            runner.crawl(through(handler), seeds=HOME, strategy="breadth-first")
+            texts = {url: item["text"] for url, item in runner.items().items()}
+            first_fields = {hit.url: dict(hit.headers) for hit in reversed(web.hits)}
+            seen.append(({path: runner.outcome(HOME + path) for path in pages}, texts, first_fields))
+    assert seen[0] == seen[1]
+    outcomes, texts, fields = seen[0]
+    assert Counter(outcomes.values()) == {"kept": 4, "failed": 4, "empty": 1, "redirected": 1}
+    assert len(texts) == 6
+    assert fields[f"{HOME}caf%C3%A9?a=b%20c"]["Cookie"] == "seen=1"
+
+
+class CountingWeb(Web):
+    connections = 0
+
+    def process_request(self, request, client_address):
+        self.connections += 1
+        super().process_request(request, client_address)
+
+
+def test_a_connection_is_used_again_and_one_that_was_dropped_costs_no_attempt(runner):
+    with CountingWeb() as web:
+        home = f"{web.address}/"  # on loopback, so not by way of the proxy
+        urls = [f"{home}{number}" for number in range(20)]
+        web.pages = {url: on_topic(url) for url in urls} | {home: on_topic("home", urls)}
+        replies = [on_topic("late"), None]
+        web.pages[urls[9]] = lambda hit: replies.pop()
+        runner.crawl(through(OURS) | {"RETRY_ENABLED": 0}, seeds=home)
+    assert set(runner.items()) == {home, *urls}
+    assert web.connections == 2
+
+
+def test_a_tunnel_serves_one_site_and_hides_the_proxys_password(runner):
+    authority, context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert("clay.test").configure_cert(context)
+    authority.cert_pem.write_to_path(runner.cwd / "ca.pem")
+    with Web(tls=context) as web:
+        links = ["https://clay.test/next", "http://clay.test/plain", "https://impostor.test/"]
+        web.pages = {url: on_topic(url) for url in links} | {"https://clay.test/": on_topic("home", links)}
+        runner.environment |= proxy_variables(web.address.replace("//", "//ann:secret@"))
+        runner.crawl(through(OURS) | {"FOCUS_CA_CERTS": "ca.pem", "ROBOTSTXT_OBEY": 0}, seeds="https://clay.test/")
+    assert set(runner.items()) == {"https://clay.test/", *links[:2]}
+    assert all(("Proxy-Authorization" in hit.headers) == hit.url.startswith("http:") for hit in web.hits)
+
+
+@pytest.mark.parametrize("addons", [None, '{"witness.Witness": 5}'])
+def test_the_spider_trims_scrapy_whatever_else_the_user_adds(web, runner, addons):
+    fill(web, 1)
+    (runner.cwd / "witness.py").write_text(WITNESS)
+    parts = runner.crawl(FAST | {"EXTENSIONS": '{"witness.Witness": 5}', "ADDONS": addons}, seeds=HOME)
+    assert len(runner.items()) == 2
+    assert "focuscrawl.crawl.lean.Cookies" in parts
+    assert "OffsiteMiddleware" not in parts
+    assert "Warning" not in parts
+    assert (OURS in parts) == (scrapy.version_info[:2] == (2, 19))
