@@ -47,13 +47,11 @@ class Progress:
         on_terminal = live and sys.stderr.isatty() and console.is_interactive
         self._live = Live(console=console, auto_refresh=False, transient=True, redirect_stdout=False)
         self._on_terminal = on_terminal
-        self._timer = create_looping_call(self._show)
 
     def __enter__(self) -> Self:
         if self._plain_log:  # Scrapy has just set its own logger to DEBUG, and each such record costs time
             logging.getLogger("scrapy").setLevel(logging.INFO)
         self._crawler.signals.connect(self._start, signals.spider_opened)
-        self._crawler.signals.connect(self._stop, signals.spider_closed)
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -66,6 +64,8 @@ class Progress:
         )
         if self._on_terminal:
             self._live.start()
+        self._timer = create_looping_call(self._show)  # only now is there a reactor
+        self._crawler.signals.connect(self._stop, signals.spider_closed)
         self._timer.start(LIVE_SECONDS if self._on_terminal else PLAIN_SECONDS, now=False)
 
     def _stop(self) -> None:

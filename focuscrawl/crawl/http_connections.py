@@ -16,7 +16,7 @@ from twisted.python.failure import Failure
 from focuscrawl.crawl.http_reply import Malformed, Reply
 
 IDLE_SECONDS = 120.0
-MAX_IDLE = 500
+MAX_IDLE = 250  # for http, and as many for https; a process may have as few as 1,024 files
 
 
 class Connection(Protocol):
@@ -72,7 +72,8 @@ class Connection(Protocol):
                 _ = self.peer  # while the transport still knows it
             reply.feed(data)
         except Malformed as error:
-            done.set_exception(DownloadFailedError(f"the reply is not HTTP: {error}"))
+            failure = ResponseDataLossError if reply.has_head else DownloadFailedError
+            done.set_exception(failure(f"the reply is not HTTP: {error}"))
         except Exception as error:
             done.set_exception(error)
         else:

@@ -64,8 +64,8 @@ class Reply:
         if 100 <= self.status < 200:  # the real one follows
             head.clear()
         else:
-            self._head = None
             self._find_framing()
+            self._head = None
             self._on_head(self)
         return rest
 

@@ -17,7 +17,8 @@ _LINKS_AT_ONCE = 1_000  # queued in one step
 _SLICE = 1_000  # links scored again in one step
 _MAX_SETTLED = 50_000
 _FINISHED = -1
-_ENOUGH_PARENTS = 6  # more of them would say little about a link
+_ENOUGH_PARENTS = 6  # more of the same kind would say little about a link
+_BETTER_PARENT = 0.1  # how much more relevant than the best so far one must be
 _WORTH_WRITING = 0.02  # a smaller change of score is not
 
 
@@ -48,7 +49,8 @@ class LinkQueue:
         # Keys that another link would tell nothing new of, unless it is nearer to the topic than this distance:
         # finished URLs, and the menus that every page repeats.
         self._settled: dict[int, int] = {}
-        self._well_cited: dict[int, tuple[int, int]] = {}  # only a smaller distance or depth is news of these
+        # For keys with enough parents: the distance, depth and relevance that a further one must beat.
+        self._well_cited: dict[int, tuple[int, int, float]] = {}
         self._cursor = 0
         self._round_due = False
         self._exact = False  # whether this round writes even small changes
@@ -103,8 +105,9 @@ class LinkQueue:
             self._forget()
         self._settled |= dict.fromkeys(finished, _FINISHED)
         for at in (queued.evidence["parent_count"] >= _ENOUGH_PARENTS).nonzero()[0].tolist():
-            entry = queued.entries[at]
-            self._well_cited[entry.key] = queued.evidence["distance"].item(at), entry.depth
+            entry, evidence = queued.entries[at], queued.evidence[at]
+            bar = float(evidence["parent_best"]) + _BETTER_PARENT
+            self._well_cited[entry.key] = int(evidence["distance"]), entry.depth, bar
 
     def _forget(self) -> None:
         self._settled.clear()
@@ -119,13 +122,13 @@ class LinkQueue:
     def _news(self, finding: Finding, menus: dict[int, int]) -> list[Link]:
         """The links that tell more than is known. `menus` is about to be settled."""
         distance, settled, menu = finding.source.distance, self._settled.get, Place.NAVIGATION
-        depth, well_cited = _origin(finding.parent)[0], self._well_cited.get
+        depth, relevance, well_cited = _origin(finding.parent)[0], finding.source.relevance, self._well_cited.get
         return [
             link
             for link in finding.links
             if (known := settled(link.key, FARTHEST + 1)) != _FINISHED
             and (link.place is not menu or (distance < known and distance < menus.get(link.key, known)))
-            and (not (cited := well_cited(link.key)) or distance < cited[0] or depth < cited[1])
+            and (not (bar := well_cited(link.key)) or distance < bar[0] or depth < bar[1] or relevance > bar[2])
         ]
 
     def _admit(self, links: list[Link], parent: Entry | None) -> tuple[list[Entry], list[tuple[Entry, Ending]]]:

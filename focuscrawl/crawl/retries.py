@@ -74,7 +74,7 @@ class RetryLaterMiddleware(Component):
 
     def process_exception(self, request: Request, exception: Exception) -> Request | None:
         visit = self.crawl.visit_of(request)
-        if visit is None or not isinstance(exception, self._errors):
+        if visit is None or visit.put_back or not isinstance(exception, self._errors):
             return None
         # After the headers the host is known to be there, whatever became of the body.
         trickled = isinstance(exception, DownloadTimeoutError) and "download_latency" in request.meta

@@ -104,6 +104,8 @@ class RobotsMiddleware(Component):
                 host = host_of(origin)
                 both = filter(None, (crawl.rules.robots.get(f"{scheme}://{host}") for scheme in ("http", "https")))
                 crawl.frontier.pace_host(host, max(known.crawl_delay for known in both))
+                if rules.crawl_delay:
+                    crawl.convoy.disband()
                 if not rules.crawl_delay and origin not in self._witnesses:
                     self._witnesses.appendleft(origin)
                 if visit:

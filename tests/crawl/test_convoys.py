@@ -5,9 +5,9 @@ import signal
 import pytest
 
 from focuscrawl.folder import CrawlFolder
-from tests.support.crawl import fill, on_topic, wait_until
+from tests.support.crawl import FAST, fill, on_topic, wait_until
 from tests.support.integrity import kept_once
-from tests.support.web import Reply, in_turn, text
+from tests.support.web import Reply, Web, certified, in_turn, proxy_variables, text
 
 HOME = "http://clay.test/"
 IN_ORDER = {"seeds": HOME, "strategy": "breadth-first", "threshold": 0}
@@ -25,6 +25,17 @@ def test_a_plea_to_wait_holds_for_the_urls_that_are_already_leased(web, runner):
     refused = next(number for number, hit in enumerate(web.hits) if hit.status == 429)
     assert web.hits[refused + 1].at - web.hits[refused].at >= 1
     assert sorted(web.page_urls()) == sorted(web.pages)
+
+
+def test_so_does_a_crawl_delay_that_is_found_on_the_way(runner):
+    with Web(tls=certified(runner.cwd / "ca.pem", "clay.test")) as web:
+        urls = fill(web, 420)
+        urls[403] = "https://clay.test/secure"
+        web.pages |= {HOME: on_topic("home", urls), urls[403]: on_topic("secure")}
+        web.pages["https://clay.test/robots.txt"] = text("User-agent: *\nCrawl-delay: 0.3")
+        runner.environment |= proxy_variables(web.address)
+        runner.crawl(FAST | {"FOCUS_CA_CERTS": "ca.pem"}, **IN_ORDER, max_pages=411)
+    assert min(web.gaps("clay.test")[web.urls().index("https://clay.test/robots.txt") :]) >= 0.3
 
 
 def test_failures_among_them_cost_no_other_url(web, runner):

@@ -2,15 +2,14 @@
 
 import gzip
 import json
-import ssl
+import signal
 from collections import Counter
 
 import pytest
 import scrapy
-import trustme
 
-from tests.support.crawl import FAST, Runner, fill, on_topic
-from tests.support.web import Reply, Web, proxy_variables, redirect
+from tests.support.crawl import FAST, Runner, fill, on_topic, wait_until
+from tests.support.web import Reply, Web, certified, proxy_variables, redirect
 
 HOME = "http://clay.test/"
 OURS = "focuscrawl.crawl.http_handler.LeanHandler"
@@ -61,6 +60,7 @@ def odd_pages():
         "hinted": raw(b"HTTP/1.1 103 Early Hints\r\n\r\n", OK + b"\r\n", page("hinted")),
         "old": raw(b"HTTP/1.0 200\nContent-Type: text/html\nnot a field\n\n", page("old")),
         "torn": raw(OK + b"Transfer-Encoding: chunked\r\n\r\n", chunked(page("torn"))[:-9]),
+        "bad-chunk": raw(OK + b"Transfer-Encoding: chunked\r\n\r\n", b"many\r\npots"),
         "two-lengths": raw(OK + b"Content-Length: 5\r\nContent-Length: 6\r\n\r\n", page("two")),
         "headless": raw(b"SSH-2.0\r\n\r\n"),
         "silent": raw(),
@@ -83,7 +83,7 @@ def test_both_handlers_send_the_same_and_make_the_same_of_odd_replies(web, tmp_p
             seen.append(({path: runner.outcome(HOME + path) for path in pages}, texts, first_fields))
     assert seen[0] == seen[1]
     outcomes, texts, fields = seen[0]
-    assert Counter(outcomes.values()) == {"kept": 4, "failed": 4, "empty": 1, "redirected": 1}
+    assert Counter(outcomes.values()) == {"kept": 4, "failed": 5, "empty": 1, "redirected": 1}
     assert len(texts) == 6
     assert fields[f"{HOME}caf%C3%A9?a=b%20c"]["Cookie"] == "seen=1"
 
@@ -108,11 +108,24 @@ def test_a_connection_is_used_again_and_one_that_was_dropped_costs_no_attempt(ru
     assert web.connections == 2
 
 
+def test_a_broken_body_is_not_held_against_its_host(web, runner):
+    urls = fill(web, 3)
+    web.pages |= dict.fromkeys(urls, odd_pages()["bad-chunk"])
+    runner.crawl(through(OURS), seeds=HOME)
+    assert web.urls().count(f"{HOME}robots.txt") == 1
+
+
+def test_ctrl_c_is_no_failure_of_a_page_under_another_reactor(web, runner):
+    (url,) = fill(web, 1, delay=30)
+    process = runner.start(FAST | {"TWISTED_REACTOR": "twisted.internet.selectreactor.SelectReactor"}, seeds=HOME)
+    wait_until(lambda: url in web.urls() or process.poll() is not None)
+    process.send_signal(signal.SIGINT)
+    runner.finish(process)
+    assert (runner.outcome(HOME), runner.outcome(url), runner.record(url).entry.attempts) == ("kept", "queued", 0)
+
+
 def test_a_tunnel_serves_one_site_and_hides_the_proxys_password(runner):
-    authority, context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
-    authority.issue_cert("clay.test").configure_cert(context)
-    authority.cert_pem.write_to_path(runner.cwd / "ca.pem")
-    with Web(tls=context) as web:
+    with Web(tls=certified(runner.cwd / "ca.pem", "clay.test")) as web:
         links = ["https://clay.test/next", "http://clay.test/plain", "https://impostor.test/"]
         web.pages = {url: on_topic(url) for url in links} | {"https://clay.test/": on_topic("home", links)}
         runner.environment |= proxy_variables(web.address.replace("//", "//ann:secret@"))

@@ -8,6 +8,7 @@ import pytest
 
 from focuscrawl.config.topic import STRATEGIES
 from focuscrawl.records import Entry, Outcome, Page, Place, Role, Tier
+from focuscrawl.relevance.evidence import unpack
 from focuscrawl.relevance.strategies import Scorer
 from tests.relevance.pages import WORDS, key, link, page, url
 
@@ -46,6 +47,22 @@ def test_links_beyond_the_cutoff_wait_until_an_on_topic_page_has_them(open_crawl
     assert (crawl.entry("3").tier, crawl.frontier.counts().waiting) == (Tier.WAITING, 1)
     crawl.fetch(page("pottery", "other", [link("3", place=place)]))
     assert crawl.entry("3").tier is Tier.NORMAL
+
+
+def test_a_well_cited_link_hears_only_of_a_nearer_shallower_or_better_parent(open_crawl):
+    crawl = open_crawl()
+
+    def cite(parent, relevance, depth):
+        entry = Entry(key(parent), url(parent), depth=depth, evidence=crawl.entry("off").evidence)
+        crawl.navigator.follow(entry, relevance, [link("cited")])
+        evidence = unpack([crawl.entry("cited").evidence])[0]
+        return evidence["parent_count"], evidence["distance"], crawl.entry("cited").depth
+
+    crawl.fetch(page("pottery", "", [link("off")]))
+    assert [cite(str(number), 0.1, 5) for number in range(9)][-1] == (6, 1, 6)
+    assert cite("relevant", 0.7, 5) == cite("as relevant", 0.7, 5) == (7, 0, 6)
+    assert cite("shallow", 0.1, 1) == (8, 0, 2)
+    assert cite("better", 0.9, 5) == (9, 0, 2)
 
 
 def test_steering_reaches_queued_links(open_crawl):

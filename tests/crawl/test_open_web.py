@@ -1,14 +1,12 @@
 """The headline command, with no seeds, on a rehearsal of the open web."""
 
 import json
-import ssl
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
-import trustme
 
 from tests.support.crawl import Runner, prose
-from tests.support.web import Reply, Web, free_port, html, proxy_variables, text
+from tests.support.web import Reply, Web, certified, free_port, html, proxy_variables, text
 
 WIKI = "https://en.wikipedia.org"
 SPEECH = {
@@ -71,10 +69,7 @@ def build(web):
 
 @pytest.fixture
 def open_web(tmp_path):
-    authority = trustme.CA()
-    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
-    authority.issue_cert("en.wikipedia.org", *(f"www.{site}" for site in SITES)).configure_cert(context)
-    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    context = certified(tmp_path / "ca.pem", "en.wikipedia.org", *(f"www.{site}" for site in SITES))
     with Web(tls=context) as web, Runner(tmp_path) as runner:
         runner.environment |= proxy_variables(web.address)
         runner.dir = tmp_path / "crawls" / "speech"
