@@ -3,14 +3,12 @@
 import base64
 import gzip
 import secrets
-import ssl
 from urllib.parse import parse_qs, quote_plus
 
 import pytest
-import trustme
 
 from tests.support.crawl import FAST, on_topic
-from tests.support.web import Reply, html, in_turn, redirect, text
+from tests.support.web import Reply, certified, html, in_turn, redirect, text
 
 SITE = "http://club.test"
 PASSWORD = "c0ne-10 & glazé"
@@ -90,10 +88,7 @@ def assert_nowhere(runner, printed, *hidden):
 
 
 def test_basic_auth_and_headers_go_only_to_their_own_origin(web, runner, crawl):
-    authority = trustme.CA()
-    web.tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
-    authority.issue_cert("club.test", "www.club.test", "other.test").configure_cert(web.tls)
-    authority.cert_pem.write_to_path(runner.cwd / "ca.pem")
+    web.tls = certified(runner.cwd / "ca.pem", "club.test", "www.club.test", "other.test")
     home = "https://club.test"
     others = ["http://club.test/a", "https://club.test:8443/a", "https://www.club.test/a", "https://other.test/a"]
     web.pages = {f"{home}/out/{number}": redirect(url) for number, url in enumerate(others)}

@@ -1,7 +1,6 @@
 import json
 import logging
 import socket
-import ssl
 import threading
 import time
 from base64 import b64encode
@@ -10,7 +9,6 @@ from itertools import repeat
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
-import trustme
 
 from focuscrawl.config.topic import Topic
 from focuscrawl.discovery.client import MAX_ATTEMPTS, MAX_REQUESTS
@@ -18,7 +16,7 @@ from focuscrawl.discovery.search import SearchConfig, SeedSearchFailed, find_see
 from focuscrawl.discovery.wikipedia import wikipedia_api
 from focuscrawl.errors import BadInput
 from focuscrawl.records import Place
-from tests.support.web import Reply, free_port, proxy_variables, redirect
+from tests.support.web import Reply, certified, free_port, proxy_variables, redirect
 
 API = "http://wiki.test/w/api.php"
 AGENT = "focuscrawl/0 (me@example.org)"
@@ -55,10 +53,7 @@ def failure(topic=KILNS, settings=None):
 @pytest.fixture
 def authority(web, tmp_path):
     """Makes `web` serve https, and gives the file of the authority that signed for it."""
-    ca = trustme.CA()
-    web.tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    ca.issue_cert("*.wikipedia.org", "wiki.test").configure_cert(web.tls)
-    ca.cert_pem.write_to_path(tmp_path / "ca.pem")
+    web.tls = certified(tmp_path / "ca.pem", "*.wikipedia.org", "wiki.test")
     return str(tmp_path / "ca.pem")
 
 

@@ -1,12 +1,10 @@
 import json
 import logging
-import ssl
 import threading
 import time
 from base64 import b64encode
 
 import pytest
-import trustme
 
 from focuscrawl.errors import BadInput
 from focuscrawl.store import elastic_feeder, elastic_sender
@@ -14,7 +12,7 @@ from focuscrawl.store.elastic_feeder import ElasticFeeder
 from focuscrawl.store.fields import item_fields
 from tests.support.opensearch import Relay, front
 from tests.support.stored import config_for, document, feed, key, url_of
-from tests.support.web import Reply, free_port
+from tests.support.web import Reply, certified, free_port
 
 PASSWORD = "s3cr/et#p@ss"
 BASIC = f"Basic {b64encode(f'me:{PASSWORD}'.encode()).decode()}"
@@ -176,10 +174,7 @@ def test_some_other_server_is_not_taken_to_have_the_pages(folder, store, body):
 @pytest.fixture
 def secure(relay, tmp_path):
     """The address of a server with TLS and a login, and the file of its certificate authority."""
-    authority = trustme.CA()
-    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    authority.issue_cert("127.0.0.1").configure_cert(context)
+    context = certified(tmp_path / "ca.pem", "127.0.0.1")
 
     def answer(hit):
         if hit.headers["Authorization"] in (BASIC, "ApiKey aWQ6czNjcg=="):
