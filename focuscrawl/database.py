@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -36,8 +37,7 @@ class Database:
                 f"{self.path.parent} has format version {version}, and this focuscrawl reads up to "
                 f"{FORMAT_VERSION}. Upgrade focuscrawl to open it."
             )
-        # With a write-ahead log a killed process loses no commit, and a power cut only the last few.
-        self.execute("PRAGMA journal_mode = WAL")
+        self._use_write_ahead_log()
         self.execute("PRAGMA synchronous = NORMAL")
         self.execute(f"PRAGMA cache_size = -{CACHE_KIB}")
         self.execute(f"PRAGMA wal_autocheckpoint = {CHECKPOINT_PAGES}")
@@ -45,6 +45,19 @@ class Database:
             with self.transaction():
                 self.execute("CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT NOT NULL)")
                 self.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+
+    def _use_write_ahead_log(self) -> None:
+        """With it, a killed process loses no commit, and a power cut only the last few."""
+        deadline = time.monotonic() + BUSY_SECONDS
+        while True:
+            try:
+                self.execute("PRAGMA journal_mode = WAL")
+                return
+            except sqlite3.OperationalError as error:
+                # SQLite does not wait here for another process that is creating the same file.
+                if not error.sqlite_errorname.startswith("SQLITE_BUSY") or time.monotonic() > deadline:
+                    raise
+            time.sleep(0.01)
 
     def ensure(self, schema: str) -> None:
         """Run a script of `CREATE ... IF NOT EXISTS` statements. Not for use inside a transaction."""
