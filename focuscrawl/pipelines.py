@@ -1,23 +1,16 @@
 """The item pipelines: classify, store, and index in Elasticsearch. Other spiders' items pass untouched."""
 
 import time
-from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
-from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem, NotConfigured
 
-from focuscrawl.focus.navigator import Navigator
 from focuscrawl.records import Document, Role
-from focuscrawl.runtime.run import Run
+from focuscrawl.runtime.component import Component
 from focuscrawl.runtime.services import Services
-from focuscrawl.runtime.state import RunState
 from focuscrawl.runtime.visit import Visit
-from focuscrawl.scheduler.sitemaps import SitemapQueue
 from focuscrawl.store.elastic.feeder import ElasticFeeder
 from focuscrawl.store.fields import item_fields
-from focuscrawl.store.labels import Labels
-from focuscrawl.store.pages import PageStore
 
 
 class PageItem(dict[str, Any]):
@@ -29,18 +22,11 @@ class PageItem(dict[str, Any]):
         self.document = document
 
 
-@dataclass(eq=False)
-class ClassifyPipeline:
+class ClassifyPipeline(Component):
     """Decides whether a page is kept, and gives a kept one its subtopic and key phrases."""
 
-    _state: RunState
-    _navigator: Navigator
-    _labels: Labels
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        services = Services.of(crawler)
-        return cls(services.state, services.navigator, services.store.labels)
+    def _setup(self, services: Services) -> None:
+        self._navigator, self._labels = services.navigator, services.store.labels
 
     def process_item(self, item: Any) -> Any:
         if isinstance(item, PageItem):
@@ -68,19 +54,11 @@ class ClassifyPipeline:
         return ""
 
 
-@dataclass(eq=False)
-class StorePipeline:
+class StorePipeline(Component):
     """A rejected page is stored too, so that a better model can recover it without a fetch."""
 
-    _state: RunState
-    _store: PageStore
-    _sitemaps: SitemapQueue
-    _topic: str
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        services = Services.of(crawler)
-        return cls(services.state, services.store, services.sitemaps, services.navigator.plan.topic.name)
+    def _setup(self, services: Services) -> None:
+        self._store, self._sitemaps, self._topic = services.store, services.sitemaps, services.navigator.plan.topic.name
 
     def process_item(self, item: Any) -> Any:
         if not isinstance(item, PageItem):
@@ -98,19 +76,13 @@ class StorePipeline:
             self._sitemaps.note_kept(document)
 
 
-@dataclass(eq=False)
-class ElasticsearchPipeline:
+class ElasticsearchPipeline(Component):
     """Storing a page puts it in the outbox. This runs the thread that sends the outbox on."""
 
-    _feeder: ElasticFeeder
-    _run: Run
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        services = Services.of(crawler)
+    def _setup(self, services: Services) -> None:
         if services.elastic is None:
             raise NotConfigured
-        return cls(ElasticFeeder(services.folder.path, services.elastic), services.run)
+        self._feeder, self._run = ElasticFeeder(services.folder.path, services.elastic), services.run
 
     def open_spider(self) -> None:
         self._feeder.start()

@@ -1,16 +1,16 @@
 """Renders chosen sites and promising shells. The page that was downloaded is handed to the browser as it is."""
 
 import logging
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING
 
 from scrapy import Request, signals
-from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response
 from scrapy.utils.asyncio import run_in_thread
 
 from focuscrawl.errors import FocusError
 from focuscrawl.parsing.document import Unreadable
 from focuscrawl.records import Outcome, Page, Result
+from focuscrawl.runtime.component import Component
 from focuscrawl.runtime.services import Services
 from focuscrawl.runtime.visit import Visit
 from focuscrawl.terminal import printable
@@ -25,19 +25,14 @@ LITTLE_TEXT = 200  # characters; a page with less that moves on is only a redire
 _HTML = "text/html; charset=utf-8"
 
 
-class RenderingMiddleware:
+class RenderingMiddleware(Component):
     """Stands just outside the parsing, so it knows which pages are shells."""
 
-    def __init__(self, crawler: Crawler) -> None:
-        services = Services.of(crawler)
-        self._crawler, self._visits, self._state, self._run = crawler, services.visits, services.state, services.run
+    def _setup(self, services: Services) -> None:
         self._policy, self._navigator, self._parsers = services.rendering, services.navigator, services.parsers
+        self._run = services.run
         self._renderer: Renderer | None = None
-        crawler.signals.connect(self._close, signals.spider_closed)
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
+        self._crawler.signals.connect(self._close, signals.spider_closed)
 
     async def process_response(self, request: Request, response: Response) -> Request | Response:
         visit = self._visits.of(request)

@@ -7,12 +7,12 @@ from functools import partial
 from typing import NamedTuple
 
 from playwright.async_api import Browser, BrowserContext, Error, Page
-from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from focuscrawl.browser.chromium import STOP_SECONDS, Chromium, NoBrowser
 from focuscrawl.browser.page_loads import PageLoads, script_cache
 from focuscrawl.middlewares.subrequests import Subrequests
+from focuscrawl.runtime.component import Component
 from focuscrawl.runtime.services import Services
 from focuscrawl.runtime.visit import Visit
 
@@ -66,14 +66,12 @@ class Rendered(NamedTuple):
     postponed: str
 
 
-class Renderer:
-    def __init__(self, crawler: Crawler) -> None:
-        services = Services.of(crawler)
+class Renderer(Component):
+    def _setup(self, services: Services) -> None:
         assert services.rendering.chromium
-        self._crawler, self._options, self._state = crawler, services.options, services.state
-        self._chromium = Chromium(services.rendering.chromium)
+        self._options, self._chromium = services.options, Chromium(services.rendering.chromium)
         self._loads_of = partial(
-            PageLoads, self._options, services.url_filter, services.accounts, Subrequests(crawler), script_cache()
+            PageLoads, self._options, services.url_filter, services.accounts, Subrequests(self._crawler), script_cache()
         )
         self._tabs = asyncio.Semaphore(self._options.render_concurrency)
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -12,6 +12,7 @@ from scrapy.http import Response
 from scrapy.settings import BaseSettings, Settings
 
 from focuscrawl.importing.mode import CAPTURE, Importing
+from focuscrawl.runtime.component import Component
 from focuscrawl.runtime.internals import is_closing
 from focuscrawl.runtime.run_modes import RunMode
 from focuscrawl.runtime.services import Services
@@ -67,17 +68,12 @@ class ImportServices(Services):
         return Importing(self, crawler.spider.files, crawler.settings.getint("DOWNLOAD_MAXSIZE"))
 
 
-class CaptureMiddleware:
+class CaptureMiddleware(Component):
     """Answers each request with its record. As the outermost, it is also the last to see the response."""
 
-    def __init__(self, crawler: Crawler) -> None:
-        services = Services.of(crawler)
+    def _setup(self, services: Services) -> None:
         assert isinstance(services.mode, Importing)
-        self._visits, self._mode, self._is_closing = services.visits, services.mode, partial(is_closing, crawler)
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
+        self._mode, self._is_closing = services.mode, partial(is_closing, self._crawler)
 
     def process_request(self, request: Request) -> Response:
         if (visit := self._visits.of(request)) is None:

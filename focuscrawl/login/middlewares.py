@@ -2,12 +2,10 @@
 
 from dataclasses import replace
 from functools import cached_property
-from typing import Self
 from weakref import WeakKeyDictionary
 
 from cachetools import FIFOCache
 from scrapy import Request
-from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 from scrapy.utils.asyncio import is_asyncio_available
@@ -20,6 +18,7 @@ from focuscrawl.login.submit import UNMASKED
 from focuscrawl.middlewares.subrequests import Subrequests, redirect_target
 from focuscrawl.parsing.urls import absolute, key_of
 from focuscrawl.records import Entry, Outcome, Page, Result, Role
+from focuscrawl.runtime.component import Component
 from focuscrawl.runtime.services import Services
 from focuscrawl.runtime.visit import Refused, Visit
 
@@ -27,16 +26,11 @@ LOGIN_PAGE = Result(Outcome.LOGIN, "a login page")
 MAX_REDIRECTS_REMEMBERED = 1_000
 
 
-class _LoginComponent:
-    def __init__(self, crawler: Crawler) -> None:
-        services = Services.of(crawler)
+class _LoginComponent(Component):
+    def _setup(self, services: Services) -> None:
         if not services.accounts.all:
             raise NotConfigured
-        self._crawler, self._accounts, self._visits = crawler, services.accounts, services.visits
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
+        self._accounts = services.accounts
 
     def _account(self, request: Request) -> Account | None:
         url = absolute(request.url)
@@ -46,8 +40,8 @@ class _LoginComponent:
 class CredentialsMiddleware(_LoginComponent):
     """Stands last, so that no redirect, retry, cache or queue ever gets a request with credentials on it."""
 
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
+    def _setup(self, services: Services) -> None:
+        super()._setup(services)
         self._replaced: WeakKeyDictionary[Request, dict[str, list[bytes]]] = WeakKeyDictionary()
 
     def process_request(self, request: Request) -> None:
@@ -94,13 +88,12 @@ class MaskingMiddleware(_LoginComponent):
 class LoginMiddleware(_LoginComponent):
     """Logs in under the lease of a site's first URL, and sees denials before Scrapy follows their redirects."""
 
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
+    def _setup(self, services: Services) -> None:
+        super()._setup(services)
         if not is_asyncio_available():
             raise BadInput("Logins need Scrapy's asyncio reactor. Leave TWISTED_REACTOR at its default.")
-        services = Services.of(crawler)
-        self._state, self._frontier = services.state, services.frontier
-        parts = Subrequests(crawler), services.parsers, services.frontier, services.throttle, services.state
+        self._frontier = services.frontier
+        parts = Subrequests(self._crawler), services.parsers, services.frontier, services.throttle, services.state
         self._logins = {account: LoginSession(account, *parts) for account in self._accounts.all}
         self._sessions: WeakKeyDictionary[Visit, int] = WeakKeyDictionary()
         # A login page with an odd name is known only once it is read. Then what led to it is queued again.

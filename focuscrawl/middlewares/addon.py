@@ -1,28 +1,22 @@
 """Connects somebody's own spider to the crawl: its pages to the store, and its requests to their parent page."""
 
 from collections.abc import AsyncIterator
-from typing import Any, Self
+from typing import Any
 
 from scrapy import Request
-from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from focuscrawl.pipelines import ClassifyPipeline, StorePipeline
+from focuscrawl.runtime.component import Component
 from focuscrawl.runtime.services import Services
 
 
-class AddonMiddleware:
+class AddonMiddleware(Component):
     """That spider's items are its own, so its pages are taken through our pipelines here."""
 
-    def __init__(self, crawler: Crawler) -> None:
-        services = Services.of(crawler)
-        self._visits, self._state, self._intake = services.visits, services.state, services.intake
-        self._frontier, self._throttle = services.frontier, services.throttle
-        self._classify, self._store = ClassifyPipeline.from_crawler(crawler), StorePipeline.from_crawler(crawler)
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
+    def _setup(self, services: Services) -> None:
+        self._intake, self._frontier, self._throttle = services.intake, services.frontier, services.throttle
+        self._classify, self._store = ClassifyPipeline(self._crawler), StorePipeline(self._crawler)
 
     def process_spider_input(self, response: Response) -> None:
         visit = self._visits.of(response.request)

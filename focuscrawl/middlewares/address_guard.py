@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Awaitable, Callable, Iterable
-from typing import Any, Self
+from typing import Any
 
 from scrapy import Request
-from scrapy.crawler import Crawler
 from scrapy.exceptions import CannotResolveHostError
 from scrapy.http import Response
 from scrapy.utils.defer import maybe_deferred_to_future
@@ -13,6 +12,7 @@ from twisted.internet.defer import Deferred
 
 from focuscrawl.parsing.urls import absolute, hostname_of
 from focuscrawl.records import Result
+from focuscrawl.runtime.component import Component
 from focuscrawl.runtime.services import Services
 from focuscrawl.runtime.visit import Refused
 
@@ -58,13 +58,9 @@ async def download_refusal(url: str, check: AddressCheck, *, proxied: bool, reso
     return check(url, addresses)
 
 
-class AddressGuardMiddleware:
-    def __init__(self, check: AddressCheck) -> None:
-        self._check = check
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(Services.of(crawler).url_filter.address_refusal)
+class AddressGuardMiddleware(Component):
+    def _setup(self, services: Services) -> None:
+        self._check = services.url_filter.address_refusal
 
     async def process_request(self, request: Request) -> None:
         url = absolute(request.url)

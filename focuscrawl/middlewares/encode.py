@@ -1,37 +1,23 @@
 """Gives each page its vector from the sentence encoder, in a thread: a new one before it is judged."""
 
-from typing import Self
-
 from scrapy import Request, signals
-from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 from scrapy.utils.asyncio import run_in_thread
 from scrapy.utils.defer import deferred_from_coro
 
-from focuscrawl.encoder.model import Encoder
+from focuscrawl.runtime.component import Component
 from focuscrawl.runtime.services import Services
-from focuscrawl.runtime.state import RunState
-from focuscrawl.runtime.visit import Visits
 from focuscrawl.store.missing_vectors import MissingVectors
 
 
-class EncodeMiddleware:
-    def __init__(self, visits: Visits, state: RunState, encoder: Encoder, missing: MissingVectors) -> None:
-        self._visits = visits
-        self._state = state
-        self._encoder = encoder
-        self._missing = missing
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        services = Services.of(crawler)
+class EncodeMiddleware(Component):
+    def _setup(self, services: Services) -> None:
         if services.encoder is None:
             raise NotConfigured
-        missing = MissingVectors(services.folder.db, services.store, services.encoder)
-        middleware = cls(services.visits, services.state, services.encoder, missing)
-        crawler.signals.connect(middleware.spider_opened, signals.spider_opened)
-        return middleware
+        self._encoder = services.encoder
+        self._missing = MissingVectors(services.folder.db, services.store, services.encoder)
+        self._crawler.signals.connect(self.spider_opened, signals.spider_opened)
 
     def spider_opened(self) -> None:
         self._catching_up = deferred_from_coro(self._encode_stored_pages())

@@ -1,55 +1,26 @@
 """Scores and queues each page's links for the `topic` spider, which makes no requests of its own."""
 
 from collections.abc import AsyncIterator
-from dataclasses import dataclass, replace
-from typing import Any, Self
+from dataclasses import replace
+from typing import Any
 
-from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from focuscrawl.focus.alternates import Alternates
 from focuscrawl.focus.copies import own_links
-from focuscrawl.focus.navigator import Navigator
-from focuscrawl.frontier.base import Frontier
 from focuscrawl.records import Entry, Page, Role
+from focuscrawl.runtime.component import Component
 from focuscrawl.runtime.services import Services
-from focuscrawl.runtime.state import RunState
-from focuscrawl.runtime.visit import Visit, Visits
-from focuscrawl.scheduler.sitemaps import SitemapQueue
-from focuscrawl.scheduler.traps import Traps
-from focuscrawl.scheduler.wikis import Wikis
+from focuscrawl.runtime.visit import Visit
 
 
-@dataclass(eq=False)
-class LinkMiddleware:
-    """`at_once` queues even a very long list in one step, so that a plug-in's error costs only that page."""
-
-    _visits: Visits
-    _state: RunState
-    _navigator: Navigator
-    _frontier: Frontier
-    _traps: Traps
-    _wikis: Wikis
-    _at_once: bool
-    _alternates: Alternates
-    _sitemaps: SitemapQueue
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        services = Services.of(crawler)
-        traps, wikis, at_once = services.url_filter.traps, services.url_filter.wikis, bool(services.options.scorer)
-        alternates = Alternates(follows_feeds=services.options.sitemaps)
-        return cls(
-            services.visits,
-            services.state,
-            services.navigator,
-            services.frontier,
-            traps,
-            wikis,
-            at_once,
-            alternates,
-            services.sitemaps,
-        )
+class LinkMiddleware(Component):
+    def _setup(self, services: Services) -> None:
+        self._navigator, self._frontier, self._sitemaps = services.navigator, services.frontier, services.sitemaps
+        self._traps, self._wikis = services.url_filter.traps, services.url_filter.wikis
+        self._alternates = Alternates(follows_feeds=services.options.sitemaps)
+        # Even a very long list is then queued in one step, so that a plug-in's error costs only that page.
+        self._at_once = bool(services.options.scorer)
 
     def process_spider_input(self, response: Response) -> None:
         """Runs before scoring: a page that is only a refresh is followed and not judged."""

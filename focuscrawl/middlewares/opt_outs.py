@@ -1,11 +1,9 @@
 """What a whole site says about the use of its pages, in robots.txt and in TDMRep's file."""
 
 import time
-from typing import Self
 
 from cachetools import LRUCache
 from scrapy import Request
-from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.utils.asyncio import sleep
 
@@ -15,6 +13,7 @@ from focuscrawl.parsing.opt_outs import TDM_PATH, TdmRules, site_directives
 from focuscrawl.parsing.robots import RobotsRules
 from focuscrawl.parsing.urls import origin_of, site_of
 from focuscrawl.records import Role
+from focuscrawl.runtime.component import Component
 from focuscrawl.runtime.services import Services
 from focuscrawl.runtime.visit import Refused, Visit
 from focuscrawl.scheduler.robots_cache import MAX_ORIGINS
@@ -26,22 +25,16 @@ TIMEOUT_SECONDS = 20.0
 MAX_BYTES = 2**20
 
 
-class OptOutMiddleware:
+class OptOutMiddleware(Component):
     """Stands after `RobotsMiddleware`, and like it reads its file under the lease of a host's first URL."""
 
-    def __init__(self, crawler: Crawler) -> None:
-        services = Services.of(crawler)
-        self._crawler, self._options, self._state = crawler, services.options, services.state
-        self._visits, self._throttle, self._filter = services.visits, services.throttle, services.url_filter
+    def _setup(self, services: Services) -> None:
+        self._options, self._throttle, self._filter = services.options, services.throttle, services.url_filter
         self._purpose = services.navigator.plan.purpose
         self._reading: set[str] = set()
         self._failures: LRUCache[str, tuple[int, float]] = LRUCache(MAX_ORIGINS)  # how many, and when to try again
-        timeout = min(TIMEOUT_SECONDS, crawler.settings.getfloat("DOWNLOAD_TIMEOUT"))
+        timeout = min(TIMEOUT_SECONDS, self._crawler.settings.getfloat("DOWNLOAD_TIMEOUT"))
         self._meta = {"download_timeout": timeout, "download_maxsize": MAX_BYTES, "dont_obey_robotstxt": True}
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
 
     async def process_request(self, request: Request) -> Request | None:
         if (visit := self._visits.of(request)) is None:

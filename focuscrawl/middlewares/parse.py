@@ -1,11 +1,8 @@
 """Parses each response once, in another process, before any spider sees it."""
 
 import re
-from dataclasses import dataclass
-from typing import Self
 
 from scrapy import Request
-from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.utils.asyncio import run_in_thread
 
@@ -13,24 +10,17 @@ from focuscrawl.parsing.pool import ParserPool
 from focuscrawl.parsing.unreadable import Unreadable
 from focuscrawl.parsing.urls import absolute
 from focuscrawl.records import RawResponse, Role
+from focuscrawl.runtime.component import Component
 from focuscrawl.runtime.services import Services
-from focuscrawl.runtime.state import RunState
-from focuscrawl.runtime.visit import Visit, Visits, header_pairs
+from focuscrawl.runtime.visit import Visit, header_pairs
 
 LITTLE_TEXT = 200  # characters; on a page with more, a `Refresh` header is no redirect
 _REFRESH = re.compile(r"[\d.\s]*[;,]\s*url\s*=\s*['\"]?([^'\"]+)", re.IGNORECASE)
 
 
-@dataclass(eq=False)
-class ParseMiddleware:
-    _visits: Visits
-    _state: RunState
-    _parsers: ParserPool
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        services = Services.of(crawler)
-        return cls(services.visits, services.state, services.parsers)
+class ParseMiddleware(Component):
+    def _setup(self, services: Services) -> None:
+        self._parsers = services.parsers
 
     async def process_response(self, request: Request, response: Response) -> Response:
         visit = self._visits.of(request)

@@ -2,21 +2,19 @@
 
 import time
 
-from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.utils.asyncio import sleep
 
 from focuscrawl.middlewares.subrequests import subrequest
 from focuscrawl.parsing.urls import origin_of
+from focuscrawl.runtime.component import Component
 from focuscrawl.runtime.services import Services
 from focuscrawl.runtime.visit import Visit
 
 
-class Prober:
-    def __init__(self, crawler: Crawler) -> None:
-        services = Services.of(crawler)
-        self._crawler, self._options, self._throttle = crawler, services.options, services.throttle
-        self._filter = services.url_filter
+class Prober(Component):
+    def _setup(self, services: Services) -> None:
+        self._options, self._throttle, self._filter = services.options, services.throttle, services.url_filter
 
     async def ask(self, visit: Visit, url: str) -> Response | None:
         """None if it is barred or out of scope, or the host wants too long a delay. Raises a download's error."""

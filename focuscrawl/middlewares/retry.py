@@ -3,15 +3,14 @@
 import re
 import time
 from email.utils import mktime_tz, parsedate_tz
-from typing import Self
 
 from scrapy import Request
-from scrapy.crawler import Crawler
 from scrapy.exceptions import DownloadTimeoutError, ResponseDataLossError
 from scrapy.http import Response
 from scrapy.utils.misc import load_object
 
 from focuscrawl.records import RETRY_DISCOUNT
+from focuscrawl.runtime.component import Component
 from focuscrawl.runtime.failures import describe
 from focuscrawl.runtime.services import Services
 from focuscrawl.runtime.visit import Visit
@@ -50,21 +49,15 @@ def _breaks_off(response: Response) -> bool:
     return b"<html" in response.body[:2048].lower() and not re.search(rb"(?i)</(?:body|html)", response.body[-16384:])
 
 
-class RetryLaterMiddleware:
+class RetryLaterMiddleware(Component):
     """Stands just before Scrapy's own, which still retries what does not come from the scheduler."""
 
-    def __init__(self, crawler: Crawler) -> None:
-        services, settings = Services.of(crawler), crawler.settings
-        self._visits, self._state, self._throttle = services.visits, services.state, services.throttle
-        self._stats = crawler.stats
+    def _setup(self, services: Services) -> None:
+        settings, self._throttle = self._crawler.settings, services.throttle
         self._enabled = settings.getbool("RETRY_ENABLED")
         self._times = settings.getint("RETRY_TIMES")
         self._statuses = set(map(int, settings.getlist("RETRY_HTTP_CODES")))
         self._errors = tuple(map(load_object, settings.getlist("RETRY_EXCEPTIONS")))
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
 
     def process_response(self, request: Request, response: Response) -> Request | Response:
         visit = self._visits.of(request)
@@ -108,7 +101,7 @@ class RetryLaterMiddleware:
         if not self._enabled or meta.get("dont_retry") or entry.attempts >= allowed:
             meta["dont_retry"] = True
             return None
-        self._stats.inc_value("retry/count")
+        self._crawler.stats.inc_value("retry/count")
         entry.attempts += 1
         entry.score *= RETRY_DISCOUNT
         return visit.postpone(f"{reason} at attempt {entry.attempts}")

@@ -3,10 +3,8 @@
 import time
 from collections import deque
 from contextlib import suppress
-from typing import Self
 
 from scrapy import Request
-from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.utils.asyncio import sleep
 
@@ -14,6 +12,7 @@ from focuscrawl.middlewares.retry import GATEWAY_ERRORS, SLOW_DOWN, retry_after
 from focuscrawl.parsing.robots import RobotsRules
 from focuscrawl.parsing.urls import absolute, host_of, origin_of
 from focuscrawl.records import Outcome, Result
+from focuscrawl.runtime.component import Component
 from focuscrawl.runtime.failures import describe
 from focuscrawl.runtime.options import DOWNLOAD_SLOT
 from focuscrawl.runtime.services import Services
@@ -40,26 +39,20 @@ class _Unreachable(Exception):
         self.response = response
 
 
-class RobotsMiddleware:
+class RobotsMiddleware(Component):
     """Reads a host's robots.txt under the lease of its first URL, which then goes back to the frontier.
 
     So robots.txt is spaced like any other request, also across workers. With ROBOTSTXT_OBEY off it is
     still asked after a failure, to learn whether the host is there.
     """
 
-    def __init__(self, crawler: Crawler) -> None:
-        services = Services.of(crawler)
-        self._crawler, self._options, self._state = crawler, services.options, services.state
-        self._visits, self._frontier, self._throttle = services.visits, services.frontier, services.throttle
+    def _setup(self, services: Services) -> None:
+        self._options, self._frontier, self._throttle = services.options, services.frontier, services.throttle
         self._rules, self._sitemaps = services.url_filter.robots, services.sitemaps
         self._readmission = services.readmission
         self._reading: set[str] = set()
         self._probe_origins: deque[str] = deque(maxlen=8)  # origins that may be asked whether the network is up
-        self._timeout = min(TIMEOUT_SECONDS, crawler.settings.getfloat("DOWNLOAD_TIMEOUT"))
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
+        self._timeout = min(TIMEOUT_SECONDS, self._crawler.settings.getfloat("DOWNLOAD_TIMEOUT"))
 
     async def process_request(self, request: Request) -> Request | None:
         visit = self._visits.of(request)

@@ -2,41 +2,25 @@
 
 import logging
 import time
-from dataclasses import dataclass
-from typing import Self
 
-from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from focuscrawl.focus.navigator import Navigator
 from focuscrawl.parsing.copies import is_copy
 from focuscrawl.parsing.urls import key_of
 from focuscrawl.records import Document, Page
+from focuscrawl.runtime.component import Component
 from focuscrawl.runtime.results import result_of
-from focuscrawl.runtime.run_modes import RunMode
 from focuscrawl.runtime.services import Services
-from focuscrawl.runtime.sharing import Shared
-from focuscrawl.runtime.state import RunState
-from focuscrawl.runtime.visit import Visit, Visits
-from focuscrawl.store.pages import PageStore
+from focuscrawl.runtime.visit import Visit
 from focuscrawl.terminal import printable
 
 logger = logging.getLogger(__name__)
 
 
-@dataclass(eq=False)
-class ScoringMiddleware:
-    _visits: Visits
-    _state: RunState
-    _navigator: Navigator
-    _store: PageStore
-    _mode: RunMode
-    _shared: Shared | None
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        services = Services.of(crawler)
-        return cls(services.visits, services.state, services.navigator, services.store, services.mode, services.shared)
+class ScoringMiddleware(Component):
+    def _setup(self, services: Services) -> None:
+        self._navigator, self._store = services.navigator, services.store
+        self._mode, self._shared = services.mode, services.shared
 
     def process_spider_input(self, response: Response) -> None:
         visit = self._visits.of(response.request)

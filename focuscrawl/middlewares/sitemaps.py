@@ -1,50 +1,32 @@
 """Reads sitemaps and feeds for the `topic` spider, and queues what they list."""
 
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import Self
 
 from scrapy import Request, signals
-from scrapy.crawler import Crawler
 from scrapy.exceptions import StopDownload
 from scrapy.http import Response
 from scrapy.utils.asyncio import run_in_thread
 
 from focuscrawl.middlewares.parse import read_page
-from focuscrawl.parsing.pool import ParserPool
 from focuscrawl.parsing.sitemaps import is_feed
 from focuscrawl.parsing.unreadable import Unreadable
 from focuscrawl.records import Outcome, Role
-from focuscrawl.runtime.run_modes import RunMode
+from focuscrawl.runtime.component import Component
 from focuscrawl.runtime.services import Services
-from focuscrawl.runtime.state import RunState
-from focuscrawl.runtime.visit import Visit, Visits
-from focuscrawl.scheduler.sitemaps import PUT_OFF, SitemapQueue
-from focuscrawl.store.schedule import Schedule
+from focuscrawl.runtime.visit import Visit
+from focuscrawl.scheduler.sitemaps import PUT_OFF
 
 _RECEIVED = "sitemap_bytes_received"
 
 
-@dataclass(eq=False)
-class SitemapMiddleware:
+class SitemapMiddleware(Component):
     """Runs after `ParseMiddleware`: a URL that was taken for a page may be a sitemap, and the other way round."""
 
-    _visits: Visits
-    _state: RunState
-    _parsers: ParserPool
-    _queue: SitemapQueue
-    _schedule: Schedule
-    _mode: RunMode
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        services = Services.of(crawler)
-        middleware = cls(
-            services.visits, services.state, services.parsers, services.sitemaps, services.schedule, services.mode
-        )
-        crawler.signals.connect(middleware.headers_received, signals.headers_received)
-        crawler.signals.connect(middleware.bytes_received, signals.bytes_received)
-        return middleware
+    def _setup(self, services: Services) -> None:
+        self._parsers, self._queue = services.parsers, services.sitemaps
+        self._schedule, self._mode = services.schedule, services.mode
+        self._crawler.signals.connect(self.headers_received, signals.headers_received)
+        self._crawler.signals.connect(self.bytes_received, signals.bytes_received)
 
     def headers_received(self, body_length: object, request: Request) -> None:
         visit = self._visits.of(request)

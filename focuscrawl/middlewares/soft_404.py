@@ -2,31 +2,26 @@
 
 import secrets
 from contextlib import suppress
-from typing import Self
 
 from cachetools import LRUCache
 from scrapy import Request
-from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from focuscrawl.middlewares.probes import Prober
 from focuscrawl.parsing.html.not_found import is_bare_error
+from focuscrawl.runtime.component import Component
 from focuscrawl.runtime.services import Services
 from focuscrawl.runtime.visit import Visit
 
 MAX_FOLDERS = 10_000
 
 
-class Soft404Middleware:
+class Soft404Middleware(Component):
     """Stands just outside the rendering, so it sees each page as it will be judged."""
 
-    def __init__(self, crawler: Crawler) -> None:
-        self._visits, self._prober = Services.of(crawler).visits, Prober(crawler)
+    def _setup(self, services: Services) -> None:
+        self._prober = Prober(self._crawler)
         self._hides_404s: LRUCache[str, bool] = LRUCache(MAX_FOLDERS)
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
 
     async def process_response(self, request: Request, response: Response) -> Response:
         visit = self._visits.of(request)

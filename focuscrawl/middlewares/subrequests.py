@@ -13,7 +13,6 @@ from weakref import WeakValueDictionary
 
 from cachetools import FIFOCache
 from scrapy import Request, signals
-from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.utils.defer import maybe_deferred_to_future
 
@@ -22,6 +21,7 @@ from focuscrawl.middlewares.retry import SLOW_DOWN, retry_after
 from focuscrawl.middlewares.robots import RobotsMiddleware
 from focuscrawl.parsing.urls import absolute, host_of, origin_of, site_of
 from focuscrawl.records import Outcome, Result
+from focuscrawl.runtime.component import Component
 from focuscrawl.runtime.options import DOWNLOAD_SLOT
 from focuscrawl.runtime.services import Services
 from focuscrawl.runtime.visit import Refused, Visit
@@ -55,17 +55,15 @@ def subrequest(url: str, meta: Mapping[str, Any] | None = None, **details: Any) 
     return Request(url, meta={**_META, **(meta or {})}, **details)
 
 
-class Subrequests:
-    def __init__(self, crawler: Crawler) -> None:
-        services = Services.of(crawler)
-        self._crawler, self._options, self._state = crawler, services.options, services.state
-        self._visits, self._frontier, self._throttle = services.visits, services.frontier, services.throttle
+class Subrequests(Component):
+    def _setup(self, services: Services) -> None:
+        self._options, self._frontier, self._throttle = services.options, services.frontier, services.throttle
         self._filter = services.url_filter
         self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._answered: FIFOCache[str, float] = FIFOCache(MAX_REMEMBERED)  # by site
         self._away_until: FIFOCache[str, float] = FIFOCache(MAX_REMEMBERED)  # by host
         self._began = time.monotonic()
-        crawler.signals.connect(self._note_answer, signals.request_left_downloader)
+        self._crawler.signals.connect(self._note_answer, signals.request_left_downloader)
 
     async def run(self, visit: Visit, request: Request, waited: Callable[[float], None] | None = None) -> Response:
         """Raises `Refused`, `HostAway` or a download's error. `waited` is told of each delay before it is taken."""

@@ -1,9 +1,6 @@
 """Stops challenges before anything could read or render them, and probes a host that may be refusing everything."""
 
-from typing import Self
-
 from scrapy import Request
-from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.utils.asyncio import run_in_thread
 
@@ -12,23 +9,18 @@ from focuscrawl.parsing.challenges import challenger
 from focuscrawl.parsing.unreadable import Unreadable
 from focuscrawl.parsing.urls import origin_of
 from focuscrawl.records import Outcome, Result
+from focuscrawl.runtime.component import Component
 from focuscrawl.runtime.services import Services
 from focuscrawl.runtime.visit import Refused, Visit
 from focuscrawl.scheduler.signs import Kind, Sign, challenge_sign, data_sign, page_sign, redirect_sign, status_sign
 from focuscrawl.scheduler.walls import Finding, finding_of
 
 
-class WallMiddleware:
+class WallMiddleware(Component):
     """Stands between unpacking and retrying."""
 
-    def __init__(self, crawler: Crawler) -> None:
-        services = Services.of(crawler)
-        self._visits, self._state, self._walls = services.visits, services.state, services.walls
-        self._parsers, self._prober = services.parsers, Prober(crawler)
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
+    def _setup(self, services: Services) -> None:
+        self._walls, self._parsers, self._prober = services.walls, services.parsers, Prober(self._crawler)
 
     async def process_request(self, request: Request) -> Request | None:
         visit = self._visits.of(request)

@@ -1,4 +1,4 @@
-"""Builds the parts of a running crawl. It has no behaviour: each component's `from_crawler` takes what it uses."""
+"""Builds the parts of a running crawl. It has no behaviour: each `Component` takes what it uses."""
 
 from contextlib import ExitStack
 from functools import partial

@@ -2,15 +2,14 @@
 
 import time
 from itertools import filterfalse
-from typing import Self
 
 from scrapy import Request, Spider, signals
 from scrapy.core.scheduler import BaseScheduler
-from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider
 from scrapy.utils.asyncio import CallLaterResult, call_later
 
 from focuscrawl.frontier.base import Idle
+from focuscrawl.runtime.component import Component
 from focuscrawl.runtime.internals import in_progress
 from focuscrawl.runtime.services import Services
 
@@ -18,21 +17,14 @@ SLICE_SECONDS = 0.05  # of work before the reactor gets a turn
 _ENCODER_POLL_SECONDS = 0.02
 
 
-class FocusScheduler(BaseScheduler):
-    def __init__(self, crawler: Crawler) -> None:
-        services = Services.of(crawler)
-        self._crawler = crawler
-        self._concurrency = services.options.concurrency
-        self._state, self._visits, self._lifecycle = services.state, services.visits, services.lifecycle
+class FocusScheduler(Component, BaseScheduler):
+    def _setup(self, services: Services) -> None:
+        self._concurrency, self._lifecycle = services.options.concurrency, services.lifecycle
         self._intake, self._seeder, self._dispatcher = services.intake, services.seeder, services.dispatcher
         self._navigator, self._poller, self._mode = services.navigator, services.poller, services.mode
         self._alarm: CallLaterResult | None = None
         self._idle: Idle | None = None  # the frontier's last answer, if that was no lease
-        crawler.signals.connect(self._name_the_reason, signals.spider_idle)
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
+        self._crawler.signals.connect(self._name_the_reason, signals.spider_idle)
 
     def open(self, spider: Spider) -> None:
         with self._state.guarded(bugs_too=True):
