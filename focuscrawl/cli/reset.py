@@ -6,7 +6,8 @@ from focuscrawl.cli.support.common import agrees, open_folder
 from focuscrawl.config.names import topic_name
 from focuscrawl.environment import from_environment
 from focuscrawl.errors import BadInput, FocusError
-from focuscrawl.runtime.sharing import REDIS_FACT, connect, shared_frontier
+from focuscrawl.frontier.redis import RedisFrontier
+from focuscrawl.runtime.sharing import REDIS_FACT, connect
 from focuscrawl.terminal import without_credentials
 
 
@@ -27,7 +28,7 @@ def run(args: argparse.Namespace) -> None:
             topic, url = folder.topic_name, url or folder.db.fact(REDIS_FACT)
     if not url:
         raise BadInput("Name the server with --redis-url or FOCUS_REDIS_URL.")
-    frontier = shared_frontier(connect(url), topic, "reset")
+    frontier = RedisFrontier(connect(url), topic, "reset")
     if workers := frontier.workers():
         raise FocusError(f"{len(workers)} workers are on this crawl. Stop them, or wait for their leases to run out.")
     counts = frontier.counts()

@@ -12,8 +12,6 @@ from focuscrawl.parsing.urls import hostname_of
 from focuscrawl.parsing.user_agent import has_contact
 from focuscrawl.parsing.user_files.typed_urls import typed_url
 
-__all__ = ["MISSING", "as_sent", "ask_for_contact", "has_contact", "is_local", "remember_contact", "remembered_contact"]
-
 _QUESTION = """\
 Sites expect a crawler to say who runs it, and Wikipedia may block one that does not.
 Your answer is sent to every site in the User-Agent, and remembered in {file}."""

@@ -5,13 +5,14 @@ from dataclasses import replace
 from typing import Any
 
 from focuscrawl.config import values
-from focuscrawl.config.contact import as_sent, has_contact
+from focuscrawl.config.contact import as_sent
 from focuscrawl.config.resolve import check_words
 from focuscrawl.config.scope import Scope
 from focuscrawl.config.topic import Plan
 from focuscrawl.config.topic_file import is_topic_path
 from focuscrawl.console.forms import Field, FieldError, quoted, urls
 from focuscrawl.errors import BadInput
+from focuscrawl.parsing.user_agent import has_contact
 from focuscrawl.parsing.user_files.typed_urls import typed_url
 from focuscrawl.store.search.filters import filter_values
 

@@ -2,16 +2,13 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from focuscrawl.folder import CrawlFolder
 from focuscrawl.frontier.base import Counts, Frontier, RestCause, RestingHost, SiteCounts
+from focuscrawl.frontier.redis_team import Member
 from focuscrawl.records import DOWNLOADED, Outcome, StopReason
 from focuscrawl.store.history import History, PastRun
 from focuscrawl.store.pages import PageStore
-
-if TYPE_CHECKING:
-    from focuscrawl.frontier.redis_team import Member
 
 SHOWN = 10
 BEST_SHOWN = 5
@@ -46,7 +43,7 @@ class CrawlStatus:
     best: list[tuple[float, str, str]]  # relevance, title, URL
     key_phrase: str  # of the best page: a search that is sure to find something
     unarchived: int = 0  # kept pages that a shortened WARC file has lost
-    workers: tuple["Member", ...] = ()  # of a shared crawl
+    workers: tuple[Member, ...] = ()  # of a shared crawl
 
     @property
     def fetched(self) -> int:

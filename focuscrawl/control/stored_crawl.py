@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from focuscrawl.config.resolve import remembered_plan
 from focuscrawl.control.status import CrawlStatus, status_of
 from focuscrawl.control.steering import Steering
-from focuscrawl.control.workers import team_of, workers_of
+from focuscrawl.control.workers import workers_of
 from focuscrawl.encoder.choice import encoder_of
 from focuscrawl.environment import from_environment
 from focuscrawl.folder import CrawlFolder, FolderInUse
@@ -74,7 +74,7 @@ class StoredCrawl:
 
     def share_steering(self) -> None:
         """Tell the other workers of a shared crawl now. This folder's own run does so once a second."""
-        if not self.folder.is_running() and (team := team_of(self.frontier)):
+        if not self.folder.is_running() and (team := self.frontier.team):
             self.steering.exchange(team.steer)
 
     def apply_changes(self, interrupted: Callable[[], bool] = lambda: False) -> bool:

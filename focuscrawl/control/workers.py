@@ -2,33 +2,21 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from typing import TYPE_CHECKING
 
 from focuscrawl.control.requeue import choose, requeue
 from focuscrawl.errors import BadInput
 from focuscrawl.folder import CrawlFolder
 from focuscrawl.frontier.base import Frontier
+from focuscrawl.frontier.redis_team import Member
 from focuscrawl.records import Outcome
 from focuscrawl.store.merged import MergedStore
 from focuscrawl.store.pages import PageStore
 
-if TYPE_CHECKING:
-    from focuscrawl.frontier.redis_team import Member, Team
 
-
-def team_of(frontier: Frontier) -> "Team | None":
-    if not frontier.shared:
-        return None
-    from focuscrawl.frontier.redis import RedisFrontier
-
-    return frontier.team if isinstance(frontier, RedisFrontier) else None
-
-
-def workers_of(frontier: Frontier, folders: Sequence[CrawlFolder]) -> list["Member"]:
+def workers_of(frontier: Frontier, folders: Sequence[CrawlFolder]) -> list[Member]:
     """Those that run or hold kept pages. Redis learns of a kill only later, so `folders` speak for themselves."""
-    if not (team := team_of(frontier)):
+    if not (team := frontier.team):
         return []
-    from focuscrawl.frontier.redis_team import Member
 
     known = {member.id: member for member in team.members() if member.kept or member.running}
     for folder in folders:
@@ -42,7 +30,7 @@ def requeue_absent(
     frontier: Frontier, folders: Sequence[CrawlFolder], sites: Sequence[str], outcomes: Collection[Outcome]
 ) -> Counter[Outcome]:
     """Queue the stored pages that are neither in `folders` nor with a running worker, as `requeue` does."""
-    if not (team := team_of(frontier)):
+    if not (team := frontier.team):
         raise BadInput("--absent-workers is for a crawl shared through Redis, and this one has only its own folder.")
     stored = {Outcome.KEPT, Outcome.REJECTED}
     if not stored.issuperset(outcomes):

@@ -23,6 +23,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from focuscrawl.errors import FocusError
+from focuscrawl.frontier.redis_team import Team
 from focuscrawl.records import Entry, Outcome, Result
 
 
@@ -125,6 +126,7 @@ class RestingHost(NamedTuple):
 class Frontier(ABC):
     policy: Policy  # may be replaced at any time
     shared: bool  # whether other workers may be using it
+    team: Team | None = None  # what those know of each other
 
     @abstractmethod
     def recover(self) -> None:

@@ -48,6 +48,7 @@ class Worker(NamedTuple):
 
 class RedisFrontier(Frontier):
     shared = True
+    team: Team
 
     def __init__(self, client: Redis, topic: str, worker: str, policy: Policy = DEFAULT_POLICY) -> None:
         self.policy = policy

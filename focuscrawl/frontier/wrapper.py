@@ -9,7 +9,7 @@ from focuscrawl.records import Entry, Outcome, Result
 class FrontierWrapper(Frontier):
     def __init__(self, frontier: Frontier) -> None:
         self._frontier = frontier
-        self.shared = frontier.shared
+        self.shared, self.team = frontier.shared, frontier.team
 
     @property
     def policy(self) -> Policy:

@@ -183,7 +183,7 @@ class Importing(RunMode):
         """Only of a queued URL: nothing says that the target of another is worth a request."""
         key, url = visit.entry.key, visit.entry.url
         if self._frontier.lookup([key]).get(key):
-            self._follow(visit, absolute(header_of(visit, b"Location"), url) or url)
+            self._follow(visit, absolute(header_of(visit, "Location"), url) or url)
         else:
             self._tally.skipped[Skip.REDIRECT] += 1
 

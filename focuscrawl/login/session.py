@@ -23,7 +23,7 @@ from focuscrawl.parsing.pool import ParserPool
 from focuscrawl.records import Page, Role
 from focuscrawl.runtime.failures import describe
 from focuscrawl.runtime.state import RunState
-from focuscrawl.runtime.visit import Visit
+from focuscrawl.runtime.visit import Visit, header_text
 from focuscrawl.scheduler.throttle import MAX_REST, Throttle
 from focuscrawl.terminal import printable
 
@@ -158,7 +158,7 @@ class LoginSession:
         return not await self._offers_login(response) if response.status == 200 else None
 
     async def _offers_login(self, response: Response) -> bool:
-        content_type = (response.headers.get("Content-Type") or b"").decode("latin-1")
+        content_type = header_text(response.headers, "Content-Type")
         with suppress(Unreadable):
             page = await run_in_thread(self._parsers.parse, response.url, response.body, content_type, [])
             return self.offers_login(page)

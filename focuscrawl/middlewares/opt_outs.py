@@ -80,13 +80,7 @@ class OptOutMiddleware(Component):
             rules = self._filter.tdm[origin] = TdmRules(response.body if response.status == 200 else b"")
             if response.url.endswith(TDM_PATH):  # so that a site that redirects to https is asked once
                 self._filter.tdm[origin_of(response.url)] = rules
-        if wait is not None:
-            return True
-        delay = self._throttle.delay_after(visit.host)
-        if robots.crawl_delay > self._options.max_host_wait:  # put back, the URL might not be fetched in this run
-            await sleep(delay)
-            return False
-        return bool(delay or robots.crawl_delay or self._options.delay)
+        return wait is not None or await self._throttle.must_requeue(visit.host, robots.crawl_delay)
 
     async def _download(self, url: str, delay: float) -> Response | None:
         """Only a redirect to the same file elsewhere on the site is followed: others lead to home and login pages."""

@@ -12,7 +12,7 @@ from focuscrawl.parsing.urls import absolute
 from focuscrawl.records import RawResponse, Role
 from focuscrawl.runtime.component import Component
 from focuscrawl.runtime.services import Services
-from focuscrawl.runtime.visit import Visit, header_pairs
+from focuscrawl.runtime.visit import Visit, header_pairs, header_text
 
 LITTLE_TEXT = 200  # characters; on a page with more, a `Refresh` header is no redirect
 _REFRESH = re.compile(r"[\d.\s]*[;,]\s*url\s*=\s*['\"]?([^'\"]+)", re.IGNORECASE)
@@ -36,13 +36,10 @@ class ParseMiddleware(Component):
 async def read_page(parsers: ParserPool, visit: Visit, response: Response) -> None:
     """Raises `Unreadable`."""
     url = visit.entry.url
-    content_type = next(reversed(_header_values(response, "Content-Type")), "")
+    content_type = header_text(response.headers, "Content-Type")
     directives = visit.directives(response.headers)
     page = visit.page = await run_in_thread(parsers.parse, url, response.body, content_type, directives, visit.agent)
-    if len(page.text) < LITTLE_TEXT and (refresh := _REFRESH.match("".join(_header_values(response, "Refresh")))):
+    refresh = _REFRESH.match(b"".join(response.headers.getlist("Refresh")).decode("latin-1"))
+    if refresh and len(page.text) < LITTLE_TEXT:
         page.refresh_url = absolute(refresh[1], url) or page.refresh_url
     visit.raw = RawResponse(response.status, header_pairs(response.headers), response.body)
-
-
-def _header_values(response: Response, name: str) -> list[str]:
-    return [value.decode("latin-1") for value in response.headers.getlist(name)]

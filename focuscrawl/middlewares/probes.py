@@ -22,7 +22,7 @@ class Prober(Component):
         if self._filter.scope_refusal(url) or (rules and not rules.allows(url)):
             return None
         if visit.answered_at is not None:
-            delay = max(self._throttle.delay_after(visit.host), self._options.delay, rules.crawl_delay if rules else 0)
+            delay = self._throttle.spacing(visit.host, rules)
             if delay > max(self._options.max_host_wait, self._options.delay):
                 return None
             await sleep(max(visit.answered_at + delay - time.monotonic(), 0))

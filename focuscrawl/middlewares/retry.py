@@ -13,7 +13,7 @@ from focuscrawl.records import RETRY_DISCOUNT
 from focuscrawl.runtime.component import Component
 from focuscrawl.runtime.failures import describe
 from focuscrawl.runtime.services import Services
-from focuscrawl.runtime.visit import Visit
+from focuscrawl.runtime.visit import Visit, header_text
 
 SLOW_DOWN = {429, 503}
 GATEWAY_ERRORS = {502, 503, 504}  # what a proxy answers when its network is down
@@ -23,14 +23,14 @@ TRIES_WHEN_TOLD_TO_WAIT = 10
 
 def retry_after(response: Response) -> float | None:
     """The seconds that a `Retry-After` header asks for."""
-    value = (response.headers.get("Retry-After") or b"").decode("latin-1").strip()
+    value = header_text(response.headers, "Retry-After").strip()
     if value.replace(".", "", 1).isdecimal():
         return float(value)
     until = _unix_time(value)
     if until is None:
         return None
     # A date is on the server's clock, which may differ from ours.
-    now = _unix_time((response.headers.get("Date") or b"").decode("latin-1")) or time.time()
+    now = _unix_time(header_text(response.headers, "Date")) or time.time()
     return max(until - now, 0.0)
 
 

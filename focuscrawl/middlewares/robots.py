@@ -71,7 +71,7 @@ class RobotsMiddleware(Component):
                 rules = await self._learn(origin, visit)
             except _Unreachable as unreachable:
                 return await self._postpone(visit, unreachable)
-            if visit and await self._must_wait(visit, rules):
+            if visit and await self._throttle.must_requeue(visit.host, rules.crawl_delay if obey else 0):
                 return visit.postpone("robots.txt was read first")
         if obey and rules and not rules.allows(url):
             return self._respell(visit, rules)
@@ -138,15 +138,6 @@ class RobotsMiddleware(Component):
             url = target
             await sleep(self._options.delay)
         return url, b""
-
-    async def _must_wait(self, visit: Visit, rules: RobotsRules) -> bool:
-        delay = self._throttle.delay_after(visit.host)
-        crawl_delay = rules.crawl_delay if self._options.obey_robots else 0
-        if crawl_delay > self._options.max_host_wait:
-            # Were it put back, a run might end without one page of this host.
-            await sleep(delay)
-            return False
-        return bool(delay or crawl_delay or self._options.delay)
 
     async def _postpone(self, visit: Visit | None, unreachable: _Unreachable) -> Request:
         reason, response = str(unreachable), unreachable.response

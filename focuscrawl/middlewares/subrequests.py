@@ -117,8 +117,7 @@ class Subrequests(Component):
                     self._keep_off(host, self._delay(url))
 
     def _delay(self, url: str) -> float:
-        robots = self._filter.robots.get(origin_of(url))
-        return max(self._throttle.delay_after(host_of(url)), self._options.delay, robots.crawl_delay if robots else 0)
+        return self._throttle.spacing(host_of(url), self._filter.robots.get(origin_of(url)))
 
     async def _hold(self, host: str, delay: float) -> None:
         while True:

@@ -11,7 +11,7 @@ from focuscrawl.parsing.urls import origin_of
 from focuscrawl.records import Outcome, Result
 from focuscrawl.runtime.component import Component
 from focuscrawl.runtime.services import Services
-from focuscrawl.runtime.visit import Refused, Visit
+from focuscrawl.runtime.visit import Refused, Visit, header_pairs, header_text
 from focuscrawl.scheduler.signs import Kind, Sign, challenge_sign, data_sign, page_sign, redirect_sign, status_sign
 from focuscrawl.scheduler.walls import Finding, finding_of
 
@@ -62,7 +62,7 @@ class WallMiddleware(Component):
             return challenge_sign(vendor)
         if not 200 <= response.status < 300:
             return status_sign(url, response.status, response.headers.get("Location"))
-        content_type = (response.headers.get("Content-Type") or b"").decode("latin-1")
+        content_type = header_text(response.headers, "Content-Type")
         try:
             page = await run_in_thread(self._parsers.parse, url, response.body, content_type)
         except Unreadable as unreadable:
@@ -71,11 +71,7 @@ class WallMiddleware(Component):
 
 
 def _challenger(response: Response) -> str:
-    headers = {
-        name.decode("latin-1").lower(): values[-1].decode("latin-1")
-        for name, values in response.headers.items()
-        if values
-    }
+    headers = {name.lower(): value for name, value in header_pairs(response.headers)}
     return challenger(response.status, headers, response.body)
 
 

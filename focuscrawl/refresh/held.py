@@ -8,7 +8,7 @@ from scrapy import Request
 from focuscrawl.records import RawResponse
 from focuscrawl.refresh.frontier import RefreshFrontier
 from focuscrawl.runtime.run import Run
-from focuscrawl.runtime.visit import Visit
+from focuscrawl.runtime.visit import Visit, header_text
 
 MAX_BYTES = 64 * 2**20  # a reply that has no room is fetched again
 REPLAY = "focuscrawl_replay"
@@ -31,10 +31,8 @@ class HeldReplies:
             return False
         self._keys.add(key)
         self._frontier.put_last(key)
-        location = visit.headers.get("Location") if visit.headers else None
-        reply = visit.raw or RawResponse(
-            visit.status, [("Location", location.decode("latin-1"))] if location else [], b""
-        )
+        location = header_text(visit.headers, "Location")
+        reply = visit.raw or RawResponse(visit.status, [("Location", location)] if location else [], b"")
         if len(reply.body) < MAX_BYTES / 2:
             self._replies[key] = reply
         return True

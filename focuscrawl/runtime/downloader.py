@@ -19,7 +19,7 @@ from focuscrawl.records import Outcome, Result, Role
 from focuscrawl.runtime.cut_replies import is_cut_short
 from focuscrawl.runtime.internals import is_closing
 from focuscrawl.runtime.services import Services
-from focuscrawl.runtime.visit import Visit
+from focuscrawl.runtime.visit import Visit, header_text
 
 GRACE_SECONDS = 3
 
@@ -94,7 +94,7 @@ class TopicDownloader(ReportingDownloader):
         visit = self._visits.of(request)
         if visit is None or visit.entry.role is Role.SITEMAP:
             return
-        content_type = (headers.get("Content-Type") or b"").decode("latin-1")
+        content_type = header_text(headers, "Content-Type")
         if unwanted_type(content_type) and "Location" not in headers:
             visit.unreadable = Result(Outcome.UNSUPPORTED, f"not a page: {content_type[:100]}")
             raise StopDownload(fail=False)

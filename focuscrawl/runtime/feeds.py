@@ -4,15 +4,11 @@ import os
 from pathlib import Path
 from typing import Any
 
-from scrapy import signals
-from scrapy.crawler import Crawler
 from scrapy.exporters import CsvItemExporter, JsonLinesItemExporter
 from scrapy.settings import BaseSettings
 
 from focuscrawl.errors import BadInput
-from focuscrawl.records import Document
 from focuscrawl.store.exports import csv_cell
-from focuscrawl.store.fields import item_fields
 
 
 def check_feeds(settings: BaseSettings) -> None:
@@ -24,12 +20,6 @@ def check_feeds(settings: BaseSettings) -> None:
         nearest = next(place for place in (path, *path.parents) if os.path.lexists(place))
         if nearest.is_dir() == (nearest == path) or not os.access(nearest, os.W_OK):
             raise BadInput(f"Cannot write the feed {name}.")
-
-
-def feed_page(crawler: Crawler, topic_name: str, document: Document) -> None:
-    """For a stored page that the run comes to keep without a fetch, and that so passes no pipeline."""
-    item = item_fields(document, topic_name)
-    crawler.signals.send_catch_log(signals.item_scraped, item=item, response=None, spider=crawler.spider)
 
 
 class FlushedJsonLinesExporter(JsonLinesItemExporter):

@@ -3,8 +3,8 @@
 import math
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, fields
-from typing import Any, Self
+from dataclasses import fields
+from typing import Any
 
 from scrapy.settings import BaseSettings, default_settings
 from scrapy.utils.misc import load_object
@@ -51,45 +51,10 @@ def complete_settings(settings: BaseSettings) -> None:
     settings.set("DOWNLOAD_SLOTS", slots, "addon")
 
 
-@dataclass(frozen=True)
 class Options:
     """Times are in seconds."""
 
-    delay: float
-    autothrottle: bool
-    concurrency: int
-    host_concurrency: int
-    robots_token: str
-    obey_robots: bool
-    max_redirects: int
-    max_url_length: int
-    max_depth: int
-    lease_seconds: float
-    max_host_wait: float
-    max_retry_after: float
-    max_outage: float
-    max_trap_pages: int
-    allow_private_addresses: bool
-    sitemaps: bool
-    low_harvest_pages: int
-    stop_on_low_harvest: bool
-    refresh_intervals: Intervals
-    refresh_new_pages: int
-    chromium: str
-    render_min_score: float
-    render_concurrency: int
-    max_render_seconds: float
-    max_render_requests: int
-    max_render_bytes: int
-    encoder: str | None
-    classifier: Any
-    scorer: Any
-    without: frozenset[str]
-    limits: Limits
-    render_shells: bool = True
-
-    @classmethod
-    def read(cls, settings: BaseSettings) -> Self:
+    def __init__(self, settings: BaseSettings) -> None:
         def ours(name: str, convert: Callable[[Any], Any], default: Any) -> Any:
             value = setting(settings, name)
             return default if value is None else _checked(name, value, convert)
@@ -107,39 +72,38 @@ class Options:
         shortest = ours("FOCUS_REFRESH_MIN_INTERVAL", _positive(float), min(Intervals.shortest, longest or math.inf))
         if longest and longest < shortest:
             raise BadInput("FOCUS_REFRESH_MIN_INTERVAL must not be above FOCUS_REFRESH_MAX_INTERVAL.")
-        return cls(
-            delay=scrapys("DOWNLOAD_DELAY", _seconds),
-            autothrottle=scrapys("AUTOTHROTTLE_ENABLED", _switch),
-            concurrency=scrapys("CONCURRENT_REQUESTS", _count),
-            host_concurrency=scrapys("CONCURRENT_REQUESTS_PER_DOMAIN", _positive(int)),
-            robots_token=product_token(agent),
-            obey_robots=scrapys("ROBOTSTXT_OBEY", _switch),
-            max_redirects=scrapys("REDIRECT_MAX_TIMES", _count),
-            max_url_length=scrapys("URLLENGTH_LIMIT", _count),
-            max_depth=scrapys("DEPTH_LIMIT", _count),
-            lease_seconds=ours("FOCUS_LEASE_SECONDS", _positive(float), 60.0),
-            max_host_wait=ours("FOCUS_MAX_HOST_WAIT", _seconds, 45.0),
-            max_retry_after=ours("FOCUS_MAX_RETRY_AFTER", _seconds, 900.0),
-            max_outage=ours("FOCUS_MAX_OUTAGE", _seconds, 1800.0),
-            max_trap_pages=ours("FOCUS_MAX_TRAP_PAGES", _positive(int), 500),
-            allow_private_addresses=ours("FOCUS_ALLOW_PRIVATE_ADDRESSES", _switch, False),
-            sitemaps=ours("FOCUS_SITEMAPS", _switch, True),
-            low_harvest_pages=ours("FOCUS_LOW_HARVEST_PAGES", _positive(int), 100),
-            stop_on_low_harvest=ours("FOCUS_STOP_ON_LOW_HARVEST", _switch, False),
-            refresh_intervals=Intervals(shortest, longest or max(Intervals.longest, shortest)),
-            refresh_new_pages=ours("FOCUS_REFRESH_NEW_PAGES", _count, 1000),
-            chromium=ours("FOCUS_CHROMIUM", str, ""),
-            render_min_score=ours("FOCUS_RENDER_MIN_SCORE", _score, 0.2),
-            render_concurrency=ours("FOCUS_RENDER_CONCURRENCY", _positive(int), 4),
-            max_render_seconds=ours("FOCUS_MAX_RENDER_SECONDS", _positive(float), 30.0),
-            max_render_requests=ours("FOCUS_MAX_RENDER_REQUESTS", _positive(int), 100),
-            max_render_bytes=ours("FOCUS_MAX_RENDER_BYTES", _positive(int), 32 * 2**20),
-            encoder=ours("FOCUS_ENCODER", lambda name: full_name(str(name)), None),
-            classifier=ours("FOCUS_CLASSIFIER", _plug_in, None),
-            scorer=ours("FOCUS_SCORER", _plug_in, None),
-            without=ours("FOCUS_WITHOUT", _names, frozenset()),
-            limits=Limits(**limits),
-        )
+        self.delay: float = scrapys("DOWNLOAD_DELAY", _seconds)
+        self.autothrottle: bool = scrapys("AUTOTHROTTLE_ENABLED", _switch)
+        self.concurrency: int = scrapys("CONCURRENT_REQUESTS", _count)
+        self.host_concurrency: int = scrapys("CONCURRENT_REQUESTS_PER_DOMAIN", _positive(int))
+        self.robots_token = product_token(agent)
+        self.obey_robots: bool = scrapys("ROBOTSTXT_OBEY", _switch)
+        self.max_redirects: int = scrapys("REDIRECT_MAX_TIMES", _count)
+        self.max_url_length: int = scrapys("URLLENGTH_LIMIT", _count)
+        self.max_depth: int = scrapys("DEPTH_LIMIT", _count)
+        self.lease_seconds: float = ours("FOCUS_LEASE_SECONDS", _positive(float), 60.0)
+        self.max_host_wait: float = ours("FOCUS_MAX_HOST_WAIT", _seconds, 45.0)
+        self.max_retry_after: float = ours("FOCUS_MAX_RETRY_AFTER", _seconds, 900.0)
+        self.max_outage: float = ours("FOCUS_MAX_OUTAGE", _seconds, 1800.0)
+        self.max_trap_pages: int = ours("FOCUS_MAX_TRAP_PAGES", _positive(int), 500)
+        self.allow_private_addresses: bool = ours("FOCUS_ALLOW_PRIVATE_ADDRESSES", _switch, False)
+        self.sitemaps: bool = ours("FOCUS_SITEMAPS", _switch, True)
+        self.low_harvest_pages: int = ours("FOCUS_LOW_HARVEST_PAGES", _positive(int), 100)
+        self.stop_on_low_harvest: bool = ours("FOCUS_STOP_ON_LOW_HARVEST", _switch, False)
+        self.refresh_intervals = Intervals(shortest, longest or max(Intervals.longest, shortest))
+        self.refresh_new_pages: int = ours("FOCUS_REFRESH_NEW_PAGES", _count, 1000)
+        self.chromium: str = ours("FOCUS_CHROMIUM", str, "")
+        self.render_min_score: float = ours("FOCUS_RENDER_MIN_SCORE", _score, 0.2)
+        self.render_concurrency: int = ours("FOCUS_RENDER_CONCURRENCY", _positive(int), 4)
+        self.max_render_seconds: float = ours("FOCUS_MAX_RENDER_SECONDS", _positive(float), 30.0)
+        self.max_render_requests: int = ours("FOCUS_MAX_RENDER_REQUESTS", _positive(int), 100)
+        self.max_render_bytes: int = ours("FOCUS_MAX_RENDER_BYTES", _positive(int), 32 * 2**20)
+        self.encoder: str | None = ours("FOCUS_ENCODER", lambda name: full_name(str(name)), None)
+        self.classifier = ours("FOCUS_CLASSIFIER", _plug_in, None)
+        self.scorer = ours("FOCUS_SCORER", _plug_in, None)
+        self.without: frozenset[str] = ours("FOCUS_WITHOUT", _names, frozenset())
+        self.limits = Limits(**limits)
+        self.render_shells = True
 
 
 def _check_numbers(settings: BaseSettings) -> None:
@@ -159,30 +123,26 @@ def _checked(name: str, value: Any, convert: Callable[[Any], Any]) -> Any:
         raise BadInput(f"The setting {name}={value!r} is wrong: {error}.") from None
 
 
-def _number(value: Any, kind: type, wanted: str, *, zero: bool) -> Any:
-    try:
-        number = kind(value)
-    except (TypeError, ValueError):
-        number = -1
-    if not math.isfinite(number) or number < 0 or (number == 0 and not zero):
-        raise ValueError(f"it must be {wanted}")
-    return number
+def _number(kind: type, wanted: str, *, zero: bool = True) -> Callable[[Any], Any]:
+    def convert(value: Any) -> Any:
+        try:
+            number = kind(value)
+        except (TypeError, ValueError):
+            number = -1
+        if not math.isfinite(number) or number < 0 or (number == 0 and not zero):
+            raise ValueError(f"it must be {wanted}")
+        return number
+
+    return convert
 
 
-def _seconds(value: Any) -> Any:
-    return _number(value, float, "a number of seconds, 0 or more", zero=True)
-
-
-def _score(value: Any) -> Any:
-    return _number(value, float, "a score, 0 or more", zero=True)
-
-
-def _count(value: Any) -> Any:
-    return _number(value, int, "a whole number, 0 or more", zero=True)
+_seconds = _number(float, "a number of seconds, 0 or more")
+_score = _number(float, "a score, 0 or more")
+_count = _number(int, "a whole number, 0 or more")
 
 
 def _positive(kind: type) -> Callable[[Any], Any]:
-    return lambda value: _number(value, kind, f"a {'whole ' if kind is int else ''}number above 0", zero=False)
+    return _number(kind, f"a {'whole ' if kind is int else ''}number above 0", zero=False)
 
 
 def _switch(value: Any) -> bool:

@@ -11,6 +11,7 @@ from focuscrawl.control.steering import Steering
 from focuscrawl.errors import BadInput, FocusError
 from focuscrawl.folder import CrawlFolder
 from focuscrawl.frontier.base import Frontier
+from focuscrawl.frontier.redis_team import Team
 from focuscrawl.frontier.sqlite import SqliteFrontier
 from focuscrawl.parsing.copies import bands_of, is_copy_of_outline, outline
 from focuscrawl.records import Page
@@ -24,7 +25,6 @@ if TYPE_CHECKING:
     from scrapy.settings import BaseSettings
 
     from focuscrawl.frontier.redis import RedisFrontier
-    from focuscrawl.frontier.redis_team import Team
 
 logger = logging.getLogger(__name__)
 
@@ -64,18 +64,14 @@ def _refuse_cluster(client: "Redis") -> None:
             raise BadInput("REDIS_URL names a server in cluster mode. focuscrawl needs one with cluster mode off.")
 
 
-def shared_frontier(client: "Redis", topic: str, worker: str) -> "RedisFrontier":
-    from focuscrawl.frontier.redis import RedisFrontier
-
-    return RedisFrontier(client, topic, worker)
-
-
 def frontier_of(folder: CrawlFolder, redis_url: str | None) -> Frontier:
     """The frontier that a folder's crawl uses, for a command that runs beside it."""
     remembered = folder.db.fact(REDIS_FACT)
     if not remembered:
         return SqliteFrontier(folder.db)
-    return shared_frontier(connect(redis_url or remembered), folder.topic_name, folder.id)
+    from focuscrawl.frontier.redis import RedisFrontier
+
+    return RedisFrontier(connect(redis_url or remembered), folder.topic_name, folder.id)
 
 
 @contextmanager
@@ -107,7 +103,7 @@ def open_frontier(
         frontier.leave()
 
 
-def _join(team: "Team", folder: CrawlFolder) -> None:
+def _join(team: Team, folder: CrawlFolder) -> None:
     """The folder is the truth about its pages, so Redis is told them again whenever the two differ."""
     known, store = team.join(socket.gethostname(), str(folder.path.resolve())), PageStore(folder)
     if folder.shared_crawl_id not in ("", team.crawl_id):
@@ -128,7 +124,7 @@ class Shared:
     """What workers share besides URLs."""
 
     def __init__(self, frontier: "RedisFrontier") -> None:
-        self._frontier = frontier
+        self.frontier = frontier
         self.team = frontier.team
 
     def original_of(self, key: int, page: Page) -> str | None:
@@ -141,23 +137,17 @@ class Shared:
 
     def take_start_urls(self, queue: Callable[[list[str]], object]) -> bool:
         """Entries are removed only once queued; scrapy-redis would pop first, and lose them to a kill."""
-        entries = self._frontier.start_urls(START_URLS_AT_ONCE)
+        entries = self.frontier.start_urls(START_URLS_AT_ONCE)
         if entries:
             queue([_url_in(entry.decode(errors="replace")) for entry in entries])
-            self._frontier.drop_start_urls(entries)
+            self.frontier.drop_start_urls(entries)
         return bool(entries)
 
-    def name_host(self, endpoint: str) -> None:
-        self._frontier.set_fact(f"named {endpoint}", "yes")
+    def mark(self, fact: str) -> None:
+        self.frontier.set_fact(fact, "yes")
 
-    def is_named(self, endpoint: str) -> bool:
-        return bool(self._frontier.fact(f"named {endpoint}"))
-
-    def mark_seeded(self) -> None:
-        self._frontier.set_fact("seeded", "yes")
-
-    def is_seeded(self) -> bool:
-        return bool(self._frontier.fact("seeded"))
+    def is_marked(self, fact: str) -> bool:
+        return bool(self.frontier.fact(fact))
 
 
 def _url_in(entry: str) -> str:

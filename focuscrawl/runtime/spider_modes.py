@@ -2,22 +2,20 @@
 
 import asyncio
 import logging
-from abc import ABC, abstractmethod
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 
-from scrapy import Spider
+from scrapy import Spider, signals
 
 from focuscrawl.config.arguments import ARGUMENTS
 from focuscrawl.errors import BadInput, FocusError
 from focuscrawl.folder import CrawlFolder
 from focuscrawl.records import Document
-from focuscrawl.runtime.feeds import feed_page
 from focuscrawl.runtime.options import Options, setting
 from focuscrawl.runtime.run_modes import AddonCrawling, Crawling
 from focuscrawl.scheduler.requests import AddonRequests, Requests
 from focuscrawl.scheduler.url_filter import LinkFilter, UrlFilter
+from focuscrawl.store.fields import item_fields
 
 logger = logging.getLogger(__name__)
 
@@ -30,28 +28,32 @@ class GuidedSpider(Spider):
         self.arguments = arguments
 
 
-class SpiderMode(ABC):
-    url_filter: type[UrlFilter]
-    requests: type[Requests]
-    crawling: type[Crawling]
+class SpiderMode:
+    """For the `topic` spider."""
 
-    @abstractmethod
-    def arguments(self) -> dict[str, str]: ...
+    url_filter: type[UrlFilter] = LinkFilter
+    requests, crawling = Requests, Crawling
 
-    @abstractmethod
-    def options(self) -> Options: ...
+    def __init__(self, spider: Spider) -> None:
+        self._spider, self._settings = spider, spider.crawler.settings
 
-    @abstractmethod
+    def arguments(self) -> dict[str, str]:
+        assert isinstance(self._spider, GuidedSpider)
+        return self._spider.arguments
+
+    def options(self) -> Options:
+        return Options(self._settings)
+
     def claim(self, folder: CrawlFolder) -> None:
-        """Raises `BadInput` if this spider cannot go on with the folder's crawl."""
+        """Raises `BadInput` if the spider cannot go on with the folder's crawl. Ours can with any."""
 
-    @abstractmethod
     def report(self, failure: FocusError) -> None:
-        """Tell the user what ended the run."""
+        """Tell the user what ended the run. For our spider, the command does so after its summary."""
 
-    @abstractmethod
     def feed_page(self, topic_name: str, document: Document) -> None:
-        """A page that was stored as rejected has come to be kept."""
+        """A page that was stored as rejected has come to be kept, and so passes no pipeline."""
+        item, spider = item_fields(document, topic_name), self._spider
+        spider.crawler.signals.send_catch_log(signals.item_scraped, item=item, response=None, spider=spider)
 
     def report_refusal(self, failure: FocusError) -> None:
         """Tell the user why the run does not start. It is then raised, for a program that awaits the crawl."""
@@ -64,34 +66,8 @@ class SpiderMode(ABC):
         logging.getLogger("twisted").addFilter(lambda record: not record.exc_info or record.exc_info[1] is not failure)
 
 
-class TopicMode(SpiderMode):
-    url_filter, requests, crawling = LinkFilter, Requests, Crawling
-
-    def __init__(self, spider: GuidedSpider) -> None:
-        self._spider = spider
-
-    def arguments(self) -> dict[str, str]:
-        return self._spider.arguments
-
-    def options(self) -> Options:
-        return Options.read(self._spider.crawler.settings)
-
-    def claim(self, folder: CrawlFolder) -> None:
-        """It can continue or refresh any crawl."""
-
-    def report(self, failure: FocusError) -> None:
-        """The command prints it after the summary."""
-
-    def feed_page(self, topic_name: str, document: Document) -> None:
-        feed_page(self._spider.crawler, topic_name, document)
-
-
 class AddonMode(SpiderMode):
     url_filter, requests, crawling = UrlFilter, AddonRequests, AddonCrawling
-
-    def __init__(self, spider: Spider) -> None:
-        self._name = spider.name
-        self._settings = spider.crawler.settings
 
     def arguments(self) -> dict[str, str]:
         """The spider has its own arguments, so it gives ours as settings, and has no page limit unless it says."""
@@ -108,16 +84,18 @@ class AddonMode(SpiderMode):
 
     def options(self) -> Options:
         """Only the spider's requests are fetched. It may want a shell as it came, for the data in its scripts."""
-        return replace(Options.read(self._settings), sitemaps=False, render_shells=False)
+        options = super().options()
+        options.sitemaps = options.render_shells = False
+        return options
 
     def claim(self, folder: CrawlFolder) -> None:
         """Stored requests name their spider's callbacks, and its fetched pages would be hidden from another."""
         earlier = folder.db.fact("spider")
-        if earlier not in (None, self._name):
+        if earlier not in (None, self._spider.name):
             raise BadInput(f"{folder.path} holds a crawl of the spider {earlier!r}. Set another FOCUS_CRAWL_DIR.")
         if earlier:
             logger.warning("Continuing the crawl in %s: what it has fetched is not fetched again.", folder.path)
-        folder.db.set_fact("spider", self._name)
+        folder.db.set_fact("spider", self._spider.name)
 
     def report(self, failure: FocusError) -> None:
         logger.error("%s", failure)
@@ -127,4 +105,4 @@ class AddonMode(SpiderMode):
 
 
 def mode_of(spider: Spider) -> SpiderMode:
-    return TopicMode(spider) if isinstance(spider, GuidedSpider) else AddonMode(spider)
+    return SpiderMode(spider) if isinstance(spider, GuidedSpider) else AddonMode(spider)

@@ -5,7 +5,7 @@ import time
 from isal.isal_zlib import crc32
 
 from focuscrawl.records import DOWNLOADED, Outcome, Page, Place, Result
-from focuscrawl.runtime.visit import Visit
+from focuscrawl.runtime.visit import Visit, header_text
 from focuscrawl.store.schedule import Schedule, Version
 
 MAX_VALIDATOR = 500  # characters
@@ -32,13 +32,12 @@ def version_of(visit: Visit) -> Version:
         return Version(digest)
     if visit.page and visit.page.expires_at:  # a 304 would hide that its date has passed
         return Version(digest)
-    return Version(digest, header_of(visit, b"Etag"), header_of(visit, b"Last-Modified"))
+    return Version(digest, header_of(visit, "Etag"), header_of(visit, "Last-Modified"))
 
 
-def header_of(visit: Visit, name: bytes) -> str:
+def header_of(visit: Visit, name: str) -> str:
     """Empty unless it is fit to be sent back."""
-    value = (visit.headers.get(name) if visit.headers else None) or b""
-    text = value.decode("latin-1")
+    text = header_text(visit.headers, name)
     return text if len(text) <= MAX_VALIDATOR and text.isprintable() else ""
 
 

@@ -25,6 +25,11 @@ def header_pairs(headers: Headers) -> list[tuple[str, str]]:
     return [(name.decode("latin-1"), value.decode("latin-1")) for name, values in headers.items() for value in values]
 
 
+def header_text(headers: Headers | None, name: str) -> str:
+    """The last value, or an empty string."""
+    return ((headers.get(name) if headers else None) or b"").decode("latin-1")
+
+
 @dataclass(eq=False)
 class Visit:
     """Components write here what they found. `results.py` decides from that how the URL ends."""

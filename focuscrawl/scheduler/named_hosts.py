@@ -19,9 +19,9 @@ class NamedHosts:
             self._db.executemany("INSERT OR IGNORE INTO named_hosts VALUES (?)", [(name,) for name in endpoints])
         if self._shared:
             for endpoint in endpoints:
-                self._shared.name_host(endpoint)
+                self._shared.mark(f"named {endpoint}")
 
     def __contains__(self, endpoint: object) -> bool:
         if self._db.execute("SELECT 1 FROM named_hosts WHERE endpoint = ?", (endpoint,)).fetchone():
             return True
-        return bool(self._shared and self._shared.is_named(str(endpoint)))
+        return bool(self._shared and self._shared.is_marked(f"named {endpoint}"))

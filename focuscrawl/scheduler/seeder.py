@@ -5,7 +5,6 @@ import threading
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, cast
 
 from scrapy.utils.asyncio import create_looping_call, run_in_thread, sleep
 
@@ -15,14 +14,12 @@ from focuscrawl.discovery.search import SearchConfig, SeedSearchFailed, find_see
 from focuscrawl.focus.navigator import Navigator
 from focuscrawl.frontier.base import Frontier, Record
 from focuscrawl.parsing.urls import absolute, key_of
+from focuscrawl.parsing.user_agent import has_contact
 from focuscrawl.records import DOWNLOADED, Entry, Link, Outcome, Role, Tier
 from focuscrawl.runtime.sharing import Shared
 from focuscrawl.runtime.turns import Turn
 from focuscrawl.scheduler.url_filter import UrlFilter
 from focuscrawl.terminal import printable, without_credentials
-
-if TYPE_CHECKING:
-    from focuscrawl.frontier.redis import RedisFrontier
 
 logger = logging.getLogger(__name__)
 
@@ -47,7 +44,9 @@ class Seeder:
         self._stop = threading.Event()
 
     def warn_without_contact(self) -> None:
-        if not (contact.has_contact(self._search.user_agent) or self._stays_local()):
+        plan = self._navigator.plan
+        stays_local = not plan.search_seeds and contact.is_local(plan.seeds)
+        if not (has_contact(self._search.user_agent) or stays_local):
             logger.warning(contact.MISSING)
 
     def queue_given(self) -> None:
@@ -77,7 +76,7 @@ class Seeder:
         if not self._shared:
             await self._search_now()
             return
-        turn = Turn(cast("RedisFrontier", self._frontier), "seed search")
+        turn = Turn(self._shared.frontier, "seed search")
         while not turn.take():
             await sleep(TURN_SECONDS)
             if self._stop.is_set() or self._is_seeded():
@@ -112,16 +111,12 @@ class Seeder:
     def stop(self) -> None:
         self._stop.set()
 
-    def _stays_local(self) -> bool:
-        plan = self._navigator.plan
-        return not plan.search_seeds and contact.is_local(plan.seeds)
-
     def _is_seeded(self) -> bool:
-        return bool(self._shared.is_seeded() if self._shared else self._db.fact(_SEEDED_FACT))
+        return bool(self._shared.is_marked(_SEEDED_FACT) if self._shared else self._db.fact(_SEEDED_FACT))
 
     def mark_seeded(self) -> None:
         if self._shared:
-            self._shared.mark_seeded()
+            self._shared.mark(_SEEDED_FACT)
         else:
             self._db.set_fact(_SEEDED_FACT, True)
 

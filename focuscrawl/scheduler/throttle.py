@@ -12,9 +12,11 @@ from dataclasses import dataclass
 
 from cachetools import LRUCache
 from scrapy.settings import BaseSettings
+from scrapy.utils.asyncio import sleep
 
 from focuscrawl.errors import FocusError
 from focuscrawl.frontier.base import Frontier, RestCause
+from focuscrawl.parsing.robots import RobotsRules
 from focuscrawl.parsing.urls import site_of_host
 from focuscrawl.runtime.options import Options
 from focuscrawl.runtime.visit import Visit
@@ -68,6 +70,19 @@ class Throttle:
             slowed = min(self._state(host).latency / self._target_concurrency, self._max_delay)
             delay = slowed if slowed > options.delay else delay
         return max(delay, self._slot_setting(host, "delay"))
+
+    def spacing(self, host: str, rules: RobotsRules | None) -> float:
+        """For a request that is made on the side, and which the frontier so does not space."""
+        return max(self.delay_after(host), self._options.delay, rules.crawl_delay if rules else 0)
+
+    async def must_requeue(self, host: str, crawl_delay: float) -> bool:
+        """Whether a URL goes back to the frontier, now that its lease has served to read one of the site's files."""
+        delay = self.delay_after(host)
+        if crawl_delay > self._options.max_host_wait:
+            # Were it put back, a run might end without one page of this host.
+            await sleep(delay)
+            return False
+        return bool(delay or crawl_delay or self._options.delay)
 
     def is_narrowed(self, host: str) -> bool:
         """Whether DOWNLOAD_SLOTS allows the host fewer requests at a time than others get."""

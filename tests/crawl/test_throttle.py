@@ -26,7 +26,7 @@ def seconds_until_giving_up(tmp_path, monkeypatch):
     monkeypatch.setattr(module, "time", clock)
     frontier = SqliteFrontier(Database(tmp_path / "db"), clock=clock.monotonic)
     frontier.add([Entry(1, "http://clay.test/")])
-    hosts = Throttle(frontier, Options.read(Settings()), Settings())
+    hosts = Throttle(frontier, Options(Settings()), Settings())
 
     def run(*, answered_before, meanwhile=lambda hosts: None):
         start = clock.now
@@ -66,7 +66,7 @@ def test_the_start_delay_and_a_slots_concurrency_are_kept(tmp_path):
     settings.setdict({"DOWNLOAD_DELAY": 0, "DOWNLOAD_SLOTS": {"frail.test": {"concurrency": 1}}})
     frontier = SqliteFrontier(Database(tmp_path / "db"))
     frontier.policy = Policy(host_concurrency=4, site_gap=0)
-    hosts = Throttle(frontier, Options.read(settings), settings)
+    hosts = Throttle(frontier, Options(settings), settings)
     assert hosts.delay_after("clay.test") == 4
     hosts.answered("clay.test", latency=0)
     assert hosts.delay_after("clay.test") == 2

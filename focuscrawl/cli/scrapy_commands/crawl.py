@@ -57,7 +57,8 @@ class Command(crawl.Command):
         run_topic(self.crawler_process, self._create_crawler("topic"), arguments, live=self._plain)
 
     def _ask_for_contact(self, seeds: str) -> None:
-        from focuscrawl.config.contact import ask_for_contact, has_contact, is_local
+        from focuscrawl.config.contact import ask_for_contact, is_local
+        from focuscrawl.parsing.user_agent import has_contact
         from focuscrawl.parsing.user_files.typed_urls import split_list, typed_url
         from focuscrawl.runtime.options import setting
 
