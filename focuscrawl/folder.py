@@ -5,12 +5,13 @@ import uuid
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Self
-
-from filelock import FileLock, Timeout
+from typing import TYPE_CHECKING, Self
 
 from focuscrawl.database import Database
 from focuscrawl.errors import BadInput, DamagedText, FocusError
+
+if TYPE_CHECKING:
+    from filelock import FileLock  # slow to import, and a search needs no lock
 
 DEFAULT_ROOT = Path("crawls")
 DATABASE_NAME = "crawl.sqlite"
@@ -25,7 +26,7 @@ class FolderInUse(BadInput):
 
 
 class CrawlFolder:
-    def __init__(self, path: Path, lock: FileLock | None = None) -> None:
+    def __init__(self, path: Path, lock: "FileLock | None" = None) -> None:
         self.path = path
         self.warc_dir = path / "warc"
         self.models_dir = path / "models"
@@ -51,6 +52,8 @@ class CrawlFolder:
     @classmethod
     def claim(cls, path: Path) -> Self:
         """Open or create a crawl as its only crawler. The system drops the claim if the process dies."""
+        from filelock import FileLock, Timeout
+
         lock = FileLock(path / LOCK_NAME, thread_local=False)
         try:
             path.mkdir(parents=True, exist_ok=True)
@@ -83,6 +86,8 @@ class CrawlFolder:
         return str(self.db.fact("topic_name", ""))
 
     def is_running(self) -> bool:
+        from filelock import FileLock, Timeout
+
         if self._lock:
             return True
         try:

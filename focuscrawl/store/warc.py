@@ -10,7 +10,7 @@ import uuid
 import zlib
 from base64 import b32encode
 from hashlib import sha1
-from http.client import responses
+from http import HTTPStatus
 from io import BytesIO
 
 from isal import isal_zlib
@@ -21,6 +21,7 @@ from focuscrawl.store.times import iso_time
 from focuscrawl.terminal import without_credentials
 
 _GZIP = 31
+_REASONS = {status.value: status.phrase for status in HTTPStatus}
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _LINE_BREAKS = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]+")
 _SECRET_HEADER = re.compile(
@@ -41,7 +42,7 @@ _TRANSFER_HEADERS = frozenset(
 
 
 def response_record(url: str, fetched_at: float, raw: RawResponse) -> bytes:
-    lines = [f"HTTP/1.1 {raw.status} {responses.get(raw.status, 'Unknown')}"]
+    lines = [f"HTTP/1.1 {raw.status} {_REASONS.get(raw.status, 'Unknown')}"]
     lines += [
         f"{name}: {without_credentials(_LINE_BREAKS.sub(' ', value))}"
         for name, value in raw.headers

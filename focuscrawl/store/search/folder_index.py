@@ -5,6 +5,7 @@ import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import islice
 from math import inf, log
 from string import ascii_lowercase
 from typing import TYPE_CHECKING
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
 
 # A question's word that is on more pages than this is scored only on so many, which its rarer words favour.
 MAX_SCORED = 10_000
-_VECTORS_AT_ONCE = 1_000
+_VECTORS_AT_ONCE = 250
 _BM25 = f"-bm25(search_terms, {', '.join(map(str, FIELD_WEIGHTS.values()))})"
 _BM25_CEILING = f"-bm25(search_terms, {', '.join(['1e15'] * len(FIELD_WEIGHTS))})"  # each word countless times
 _JOINED = "search_terms CROSS JOIN searchable ON id = search_terms.rowid WHERE search_terms MATCH ?"
@@ -129,9 +130,8 @@ class FolderIndex:
 
         from focuscrawl.encoder.model import unpack_vector
 
-        where, values = self._meeting(query)
-        statement = f"SELECT key, vector FROM page_vectors WHERE +key IN (SELECT key FROM searchable WHERE {where})"
-        rows = self.db.execute(statement, values)
+        allowed = set(self.keys(query))  # as a condition in SQL, this would double the time of the scan
+        rows = self.db.execute("SELECT key, vector FROM page_vectors")
         keys: list[int] = []
         batches = [np.zeros(0, np.float32)]
         while batch := rows.fetchmany(_VECTORS_AT_ONCE):
@@ -139,7 +139,8 @@ class FolderIndex:
             keys += some
             batches.append(unpack_vector(b"".join(packed)).reshape(len(some), -1) @ vector)
         cosines = np.concatenate(batches)
-        return {keys[at]: float(cosines[at]) for at in np.argsort(-cosines, kind="stable")[:count]}
+        nearest = (at for at in np.argsort(-cosines, kind="stable") if keys[at] in allowed)
+        return {keys[at]: float(cosines[at]) for at in islice(nearest, count)}
 
     def count(self, terms: Phrase, languages: list[str], at_most: int) -> int:
         where, values = all_of(one_of("language", languages), self._visible)
