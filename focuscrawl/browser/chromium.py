@@ -11,6 +11,15 @@ from focuscrawl.terminal import printable
 
 START_SECONDS = 60.0
 STOP_SECONDS = 5.0
+_DISABLED_FEATURES = (
+    # Chromium draws its own window as web pages, even when headless, which costs a second for each page that we show.
+    "InitialWebUI,PreloadTopChromeWebUI,WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup",
+    # Our list replaces Playwright's. Of that one, these would change a page's requests, or make their own.
+    "HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,AvoidCorsURLLoaderRestartOnRedirect,ThirdPartyStoragePartitioning",
+    "MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PreconnectToSearch",
+    # And these would get in the way of opening and closing pages.
+    "AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,PaintHolding",
+)
 # Whatever is not answered by us goes to a proxy whose name, like every name and address, does not resolve.
 # That holds for WebSockets, workers, prefetches and Chromium's own services alike.
 _ARGUMENTS = (
@@ -24,6 +33,7 @@ _ARGUMENTS = (
     "--disable-component-update",
     "--no-pings",
     "--disable-gpu",
+    f"--disable-features={','.join(_DISABLED_FEATURES)}",
     "--js-flags=--max-old-space-size=512",
 )
 # The crawl's own environment holds the secrets of its logins.
