@@ -86,5 +86,6 @@ def _session(files: ModelFiles) -> Any:
 
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.enable_mem_pattern = False  # it plans anew for each length of text
     options.log_severity_level = 3  # errors only
     return onnxruntime.InferenceSession(files.weights, options, providers=["CPUExecutionProvider"])

@@ -53,7 +53,7 @@ class RefitSchedule:
     def start_refit(self) -> bool:
         """Whether one is due. If so, it counts as done."""
         gap = min(_FEWEST_PAGES + (self.pages / _SLOWING_PAGES) ** 2, _MOST_PAGES, 1 + self.pages / 4)
-        idle = self._unfitted >= gap / 5 and self._clock() - self._fitted_at > _SPARE_SECONDS
+        idle = self._unfitted >= gap / 2 and self._clock() - self._fitted_at > _SPARE_SECONDS
         if not (self._urgent or self._unfitted >= gap or idle):
             return False
         self._urgent, self._unfitted, self._fitted_at = False, 0, self._clock()

@@ -4,13 +4,13 @@ Nothing is kept in memory: a call may be part of a transaction that rolls back, 
 add and amend URLs beside a running crawl. Leases last until they are closed or the next run starts.
 """
 
-import heapq
 import json
 import secrets
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from operator import itemgetter
 from typing import Any
 
 from focuscrawl.database import Database
@@ -364,7 +364,7 @@ class SqliteFrontier(Frontier):
         for group in groups:
             bound = least[-1][0] if least and len(least) == count else 1 << 62
             if rows := self._db.execute(f"{query} LIMIT ?", (group, bound, count)).fetchall():
-                least = heapq.nsmallest(count, least + rows, key=lambda row: row[0])
+                least = sorted(least + rows, key=itemgetter(0))[:count]
         return least
 
 

@@ -5,11 +5,10 @@ and a word is searched for as a phrase of its characters.
 """
 
 from collections.abc import Iterator
-from functools import lru_cache
 
 from focuscrawl.parsing.words import MAX_WORD, WORD, chunks, is_unspaced, normal, stemmer, stemming_language
 
-_CACHED_CHUNKS = 50_000  # for each language
+_CACHED_CHUNKS = 100_000  # for each language
 
 
 class Analyzer:
@@ -22,14 +21,12 @@ class Analyzer:
 
     def terms(self, text: str, language: str) -> str:
         """The terms in order, with spaces between them."""
-        known = self._known(language)
-        short, long = known.of_short_chunk, known.of_chunk
-        return " ".join([short(chunk) if len(chunk) <= MAX_WORD else long(chunk) for chunk in chunks(text)])
+        return " ".join(map(self._known(language).__getitem__, chunks(text)))
 
     def spans(self, text: str, language: str) -> Iterator[tuple[int, int, str]]:
         """Each term with its start and end in the text."""
-        term_of = self._known(language).of_short_chunk
-        return ((word.start(), word.end(), term_of(word[0].encode())) for word in WORD.finditer(text))
+        known = self._known(language)
+        return ((word.start(), word.end(), known[word[0].encode()]) for word in WORD.finditer(text))
 
     def term(self, word: str, language: str) -> str:
         """The term of one word that `WORD` found."""
@@ -45,17 +42,24 @@ class Analyzer:
         return self._languages[language]
 
 
-class _Terms:
+class _Terms(dict[bytes, str]):
+    """The terms of each chunk. A plain dict finds them faster than `lru_cache`."""
+
     def __init__(self, language: str, new_words: list[str] | None) -> None:
         self._stem = stemmer(language)
         self._new_words = new_words
-        self.of_short_chunk = lru_cache(_CACHED_CHUNKS)(self.of_chunk)
 
-    def of_chunk(self, chunk: bytes) -> str:
+    def __missing__(self, chunk: bytes) -> str:
         text = chunk.decode()
         if chunk.isalnum() or (words := WORD.findall(text)) == [text]:
-            return self.of_word(normal(text))
-        return " ".join([self.of_short_chunk(word.encode()) for word in words])
+            terms = self.of_word(normal(text))
+        else:
+            terms = " ".join([self[word.encode()] for word in words])
+        if len(self) >= _CACHED_CHUNKS:
+            self.clear()
+        if len(chunk) <= MAX_WORD:
+            self[chunk] = terms
+        return terms
 
     def of_word(self, word: str) -> str:
         if self._new_words is not None and word.isalpha() and not is_unspaced(word):
