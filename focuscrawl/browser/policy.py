@@ -67,10 +67,9 @@ class RenderPolicy:
 
     def take_up_shells(self, frontier: Frontier, graph: LinkGraph) -> None:
         """Queue again the shells that earlier runs could not render."""
-        count = frontier.counts().outcomes.get(Outcome.NEEDS_JAVASCRIPT) if self.renders_shells else 0
-        if not count or self.obstacle:
+        if not (self.renders_shells and frontier.counts().outcomes.get(Outcome.NEEDS_JAVASCRIPT)) or self.obstacle:
             return
-        shells = [record.entry for record in frontier.ended([Outcome.NEEDS_JAVASCRIPT], count)]
+        shells = [record.entry for record in frontier.ended([Outcome.NEEDS_JAVASCRIPT])]
         frontier.reopen(
             [one for one in shells if self.is_chosen(one.url) or self.is_promising(one, graph.relevance(one.key))]
         )

@@ -9,7 +9,6 @@ from focuscrawl.console.catalogue import FAILURES, collection_root, opened
 from focuscrawl.control.stored_crawl import StoredCrawl
 from focuscrawl.errors import FocusError
 from focuscrawl.folder import CLAIM_SECONDS, DATABASE_NAME, LOCK_NAME, REPORT_NAME, FolderInUse, holds_report
-from focuscrawl.frontier.base import all_ended
 from focuscrawl.records import Outcome
 from focuscrawl.relevance.model_file import FILE_NAME
 from focuscrawl.store.archive import SET_ASIDE
@@ -91,7 +90,7 @@ def _leave_redis(crawl: StoredCrawl) -> None:
         return
     is_needed = any(member.kept or member.running for member in others)
     if others and not is_needed:
-        rejected = [record.entry.key for record in all_ended(frontier, [Outcome.REJECTED])]
+        rejected = [record.entry.key for record in frontier.ended([Outcome.REJECTED])]
         is_needed = any(team.held_by(member.id, rejected) for member in others)
     if is_needed:
         team.hold({})

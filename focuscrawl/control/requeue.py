@@ -5,36 +5,27 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from focuscrawl.config.scope import Domains
-from focuscrawl.frontier.base import Frontier, Record, all_ended
+from focuscrawl.frontier.base import Frontier, Record
 from focuscrawl.parsing.urls import key_of
-from focuscrawl.records import Outcome
+from focuscrawl.records import DOWNLOADED, Outcome
 
 # The outcomes that left no stored page, and that another day or a later release may change.
-LOST = frozenset(
-    {
-        Outcome.DUPLICATE,
-        Outcome.NOINDEX,
-        Outcome.OPTED_OUT,
-        Outcome.SOFT_404,
-        Outcome.EMPTY,
-        Outcome.NEEDS_JAVASCRIPT,
-        Outcome.UNREADABLE,
-        Outcome.REDIRECTED,
-        Outcome.HTTP_ERROR,
-        Outcome.BOT_CHECK,
-        Outcome.FAILED,
-        Outcome.OVER_LIMIT,
-        Outcome.ROBOTS,
-        Outcome.TRAP,
-        Outcome.LOGIN,
-    }
-)
+LOST = (DOWNLOADED - {Outcome.KEPT, Outcome.REJECTED}) | {
+    Outcome.REDIRECTED,
+    Outcome.HTTP_ERROR,
+    Outcome.BOT_CHECK,
+    Outcome.FAILED,
+    Outcome.OVER_LIMIT,
+    Outcome.ROBOTS,
+    Outcome.TRAP,
+    Outcome.LOGIN,
+}
 _SLICE = 500  # so that a running crawl never waits long for the frontier
 
 
 def choose(frontier: Frontier, sites: Sequence[str], outcomes: Collection[Outcome]) -> list[Record]:
     """With no sites, those of all. With no outcomes, those that are `LOST`."""
-    records = all_ended(frontier, outcomes or LOST)
+    records = frontier.ended(outcomes or LOST)
     if not outcomes:
         records += _rejected_originals(frontier, records)
     domains = Domains(sites)

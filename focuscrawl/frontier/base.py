@@ -16,8 +16,9 @@ The best link of the ready hosts is served, the first seen among equals, unless
 A URL is queued, leased or finished. Each operation is atomic, and a stale lease changes nothing.
 """
 
+import sys
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
@@ -178,12 +179,8 @@ class Frontier(ABC):
         """Queue `lease.entry` as it now stands, in its old place among equals, and release as `finish` does."""
 
     @abstractmethod
-    def amend(self, results: Mapping[int, Result]) -> None:
-        """Change how finished URLs ended, as when a stored page is judged again."""
-
-    @abstractmethod
-    def discard(self, results: Mapping[int, Result]) -> None:
-        """As `amend`, but it ends queued URLs too. Leased and unknown URLs stay as they are."""
+    def amend(self, results: Mapping[int, Result], *, queued_too: bool = False) -> None:
+        """Change how finished URLs ended, as when a stored page is judged again. Leased and unknown URLs stay."""
 
     @abstractmethod
     def rest_host(
@@ -220,8 +217,8 @@ class Frontier(ABC):
     def record(self, key: int) -> Record | None: ...
 
     @abstractmethod
-    def ended(self, outcomes: Iterable[Outcome], count: int) -> list[Record]:
-        """Up to `count` URLs that ended in one of these ways. Not for the hot path."""
+    def ended(self, outcomes: Iterable[Outcome], count: int = sys.maxsize) -> list[Record]:
+        """All, or up to `count`, of the URLs that ended in one of these ways. Not for the hot path."""
 
     @abstractmethod
     def leased(self) -> list[Entry]: ...
@@ -238,17 +235,10 @@ class Frontier(ABC):
     def resting_hosts(self, count: int) -> list[RestingHost]:
         """Hosts with queued URLs that are away for longer than `short_rest`, most URLs first."""
 
-    @abstractmethod
     def publish(self, lesson: bytes, *, pinned: bool = False) -> None:
         """Tell the other workers something learnt. Old lessons are dropped, unless pinned."""
+        return
 
-    @abstractmethod
     def lessons(self, count: int) -> list[bytes]:
         """Up to `count` lessons of other folders that this object has not returned yet, pinned ones first."""
-
-
-def all_ended(frontier: Frontier, outcomes: Collection[Outcome]) -> list[Record]:
-    """Every URL that ended in one of these ways."""
-    counts = frontier.counts().outcomes
-    total = sum(counts.get(outcome, 0) for outcome in outcomes)
-    return frontier.ended(outcomes, total) if total else []
+        return []

@@ -6,6 +6,7 @@ call may be made again whether or not it took effect: a lease or an answer that 
 
 import secrets
 import struct
+import sys
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import chain
@@ -116,17 +117,11 @@ class RedisFrontier(Frontier):
             url = records.pack(lease.entry, note=call_id + encode(note))
             return bool(self._run("retry", _token(lease), span(rest), *url))
 
-    def amend(self, results: Mapping[int, Result]) -> None:
-        self._end("amend", results)
-
-    def discard(self, results: Mapping[int, Result]) -> None:
-        self._end("discard", results)
-
-    def _end(self, script: str, results: Mapping[int, Result]) -> None:
+    def amend(self, results: Mapping[int, Result], *, queued_too: bool = False) -> None:
         arguments: list[bytes | int] = []
         for key, result in results.items():
             arguments += KEY.pack(key), *records.pack_result(result)
-        self._run(script, *arguments)
+        self._run("amend", int(queued_too), *arguments)
 
     def rest_host(
         self,
@@ -165,7 +160,7 @@ class RedisFrontier(Frontier):
             return Record(url.entry, UrlState.LEASED, None, url.note)
         return Record(url.entry, UrlState.FINISHED, url.result, "")
 
-    def ended(self, outcomes: Iterable[Outcome], count: int) -> list[Record]:
+    def ended(self, outcomes: Iterable[Outcome], count: int = sys.maxsize) -> list[Record]:
         # An index would cost memory for every finished URL, so this searches, and stops when it has all.
         wanted = set(outcomes)
         count = min(count, sum(number for outcome, number in self.counts().outcomes.items() if outcome in wanted))

@@ -6,6 +6,7 @@ add and amend URLs beside a running crawl. Leases last until they are closed or 
 
 import json
 import secrets
+import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -140,8 +141,8 @@ class SqliteFrontier(Frontier):
 
     def release(self, lease: Lease, rest: float) -> None:
         with self._db.transaction():
-            if host := self._held_host(lease):
-                self._db.execute("UPDATE frontier_leases SET holds_host = 0 WHERE token = ?", (lease.token,))
+            query = "UPDATE frontier_leases SET holds_host = 0 WHERE token = ? AND holds_host RETURNING host"
+            for (host,) in self._db.execute(query, (lease.token,)).fetchall():
                 self._free_host(host, rest, self._now())
 
     def finish(self, lease: Lease, result: Result, rest: float = 0.0) -> bool:
@@ -157,16 +158,10 @@ class SqliteFrontier(Frontier):
                 changes.requeue(stored, lease.entry, note)
             return stored is not None
 
-    def amend(self, results: Mapping[int, Result]) -> None:
+    def amend(self, results: Mapping[int, Result], *, queued_too: bool = False) -> None:
         with self._changes() as changes:
             for key, stored in changes.find(results).items():
-                if stored.outcome:
-                    changes.end(stored, results[key])
-
-    def discard(self, results: Mapping[int, Result]) -> None:
-        with self._changes() as changes:
-            for key, stored in changes.find(results).items():
-                if not stored.is_leased:
+                if stored.outcome or (queued_too and not stored.is_leased):
                     changes.end(stored, results[key])
 
     def rest_host(
@@ -253,7 +248,7 @@ class SqliteFrontier(Frontier):
         ).fetchone()
         return queued_record(entry, note, host.rest(self._now()), pages, self.policy)
 
-    def ended(self, outcomes: Iterable[Outcome], count: int) -> list[Record]:
+    def ended(self, outcomes: Iterable[Outcome], count: int = sys.maxsize) -> list[Record]:
         rows = self._db.execute(
             f"SELECT {ENTRY_COLUMNS}, outcome, note FROM json_each(?) CROSS JOIN frontier_urls u ON outcome = value "
             "LIMIT ?",
@@ -289,13 +284,6 @@ class SqliteFrontier(Frontier):
         )
         return [Host(*row[1:]).rest(now).of_host(row[1], row[0]) for row in rows]
 
-    def publish(self, lesson: bytes, *, pinned: bool = False) -> None:
-        """There is no other worker to tell."""
-
-    def lessons(self, count: int) -> list[bytes]:
-        """There is no other worker to learn from."""
-        return []
-
     def _now(self) -> int:
         return round(self._clock() * SECOND)
 
@@ -329,11 +317,6 @@ class SqliteFrontier(Frontier):
         self._hosts.set_gap(host.site, now + span(self.policy.site_gap), now, self.policy)
         self._hosts.count_leases(host.site, 1)
         return Lease(entry, token)
-
-    def _held_host(self, lease: Lease) -> str | None:
-        held = "SELECT host FROM frontier_leases WHERE token = ? AND holds_host"
-        row = self._db.execute(held, (lease.token,)).fetchone()
-        return row[0] if row else None
 
     def _close(self, token: str, rest: float, rest_from: int, reason: str = "") -> Stored | None:
         """Drop the lease and return its URL, or None if it is stale."""

@@ -1,5 +1,6 @@
 """A frontier that passes every call on to another, for subclasses that change a few."""
 
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 
 from focuscrawl.frontier.base import Counts, Frontier, Idle, Lease, Policy, Record, RestCause, RestingHost, SiteCounts
@@ -49,11 +50,8 @@ class FrontierWrapper(Frontier):
     def retry(self, lease: Lease, note: str, rest: float = 0.0) -> bool:
         return self._frontier.retry(lease, note, rest)
 
-    def amend(self, results: Mapping[int, Result]) -> None:
-        self._frontier.amend(results)
-
-    def discard(self, results: Mapping[int, Result]) -> None:
-        self._frontier.discard(results)
+    def amend(self, results: Mapping[int, Result], *, queued_too: bool = False) -> None:
+        self._frontier.amend(results, queued_too=queued_too)
 
     def rest_host(
         self,
@@ -81,7 +79,7 @@ class FrontierWrapper(Frontier):
     def record(self, key: int) -> Record | None:
         return self._frontier.record(key)
 
-    def ended(self, outcomes: Iterable[Outcome], count: int) -> list[Record]:
+    def ended(self, outcomes: Iterable[Outcome], count: int = sys.maxsize) -> list[Record]:
         return self._frontier.ended(outcomes, count)
 
     def leased(self) -> list[Entry]:

@@ -198,9 +198,7 @@ class Importing(RunMode):
         entry, frontier = visit.entry, self._frontier
         with self._services.folder.db.transaction():
             frontier.add([], [(entry, result)])
-            frontier.discard({entry.key: result})
-            if frontier.shared:
-                frontier.amend({entry.key: result})  # which notes that this worker holds the page
+            frontier.amend({entry.key: result}, queued_too=True)  # which also notes that this worker holds the page
             note_first_visit(self._services.schedule, visit, result)
             if result.outcome in DOWNLOADED:
                 self._history.add_fetch(entry, visit.relevance, result.outcome)

@@ -12,7 +12,7 @@ from pathlib import Path
 from focuscrawl.control.stored_crawl import StoredCrawl
 from focuscrawl.errors import BadInput
 from focuscrawl.folder import REPORT_NAME, CrawlFolder, FolderInUse, holds_report
-from focuscrawl.frontier.base import Frontier, all_ended
+from focuscrawl.frontier.base import Frontier
 from focuscrawl.frontier.redis import RedisFrontier
 from focuscrawl.parsing.urls import key_of
 from focuscrawl.records import Outcome, StopReason
@@ -38,7 +38,7 @@ def erase(paths: Sequence[Path], targets: Targets) -> Removal:
         _end_urls(frontier, keys | {entry.key for entry in plan.queued(targets, frontier)})
         _requeue_copies(crawls, keys, targets)
         # With those that the workers of other machines removed, and this one's models may have learnt.
-        unlearnt = keys | {record.entry.key for record in all_ended(frontier, [Outcome.REMOVED])}
+        unlearnt = keys | {record.entry.key for record in frontier.ended([Outcome.REMOVED])}
         if isinstance(frontier, RedisFrontier):
             _erase_shared(frontier, keys, unlearnt, targets)
         for crawl in crawls:
@@ -55,7 +55,7 @@ def lift(paths: Sequence[Path], targets: Targets) -> int:
         if (before - targets) == before:
             raise BadInput("That was not removed, or not in these words. `focuscrawl remove --list` shows what was.")
         left, frontier = before - targets, crawls[0].frontier
-        entries = [record.entry for record in all_ended(frontier, [Outcome.REMOVED])]
+        entries = [record.entry for record in frontier.ended([Outcome.REMOVED])]
         freed = [replace(entry, attempts=0, hops=0) for entry in entries if not left.covers(entry.url)]
         frontier.reopen(freed)
         _change_rules(crawls, added=Targets(), lifted=targets)
@@ -113,7 +113,7 @@ def _change_rules(crawls: Sequence[StoredCrawl], *, added: Targets, lifted: Targ
 def _end_urls(frontier: Frontier, keys: set[int]) -> None:
     ordered = sorted(keys)
     for start in range(0, len(ordered), _KEYS_AT_ONCE):
-        frontier.discard(dict.fromkeys(ordered[start : start + _KEYS_AT_ONCE], REMOVED))
+        frontier.amend(dict.fromkeys(ordered[start : start + _KEYS_AT_ONCE], REMOVED), queued_too=True)
 
 
 def _requeue_copies(crawls: Sequence[StoredCrawl], keys: set[int], targets: Targets) -> None:
@@ -121,7 +121,7 @@ def _requeue_copies(crawls: Sequence[StoredCrawl], keys: set[int], targets: Targ
     frontier = crawls[0].frontier
     copies = [
         replace(record.entry, attempts=0, hops=0)
-        for record in all_ended(frontier, [Outcome.DUPLICATE])
+        for record in frontier.ended([Outcome.DUPLICATE])
         if record.result and key_of(record.result.other_url) in keys and not targets.covers(record.entry.url)
     ]
     frontier.reopen(copies)

@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 
 from focuscrawl.focus.navigator import Navigator
-from focuscrawl.frontier.base import Frontier, all_ended
+from focuscrawl.frontier.base import Frontier
 from focuscrawl.parsing.robots import RobotsRules
 from focuscrawl.parsing.urls import key_of, origin_of
 from focuscrawl.records import Entry, Link, Outcome, Role, Tier
@@ -31,7 +31,7 @@ class Readmission:
         """One barred URL of each origin is queued, which has its robots.txt read even if nothing else leads there."""
         self._list_barred()
         self._reopen([key for urls in self._barred.values() for key, _ in (urls[:1] if self._obeys_robots else urls)])
-        trapped = (record.entry for record in all_ended(self._frontier, [Outcome.TRAP]))
+        trapped = (record.entry for record in self._frontier.ended([Outcome.TRAP]))
         self._frontier.reopen(
             [
                 replace(entry, tier=Tier.WAITING)
@@ -49,7 +49,7 @@ class Readmission:
 
     def _list_barred(self) -> None:
         barred = defaultdict(list)
-        for entry, *_ in all_ended(self._frontier, [Outcome.ROBOTS]):
+        for entry, *_ in self._frontier.ended([Outcome.ROBOTS]):
             barred[origin_of(entry.url)].append((entry.key, entry.url))
         self._barred, self._listed_at = barred, time.monotonic()
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from cachetools import FIFOCache
 
-from focuscrawl.frontier.base import Frontier, Record, RestCause, all_ended
+from focuscrawl.frontier.base import Frontier, Record, RestCause
 from focuscrawl.parsing.urls import host_of, key_of, origin_of
 from focuscrawl.records import DOWNLOADED, Entry, Outcome, Result, Tier
 from focuscrawl.runtime.run import Run
@@ -67,7 +67,7 @@ class SpentUrls:
                 )
 
     def _redirected_as(self, host: str, mark: str) -> Iterator[int]:
-        for entry, _, result, _ in all_ended(self._frontier, [Outcome.REDIRECTED]):
+        for entry, _, result, _ in self._frontier.ended([Outcome.REDIRECTED]):
             if result and host_of(entry.url) == host and redirect_sign(entry.url, result.other_url).mark == mark:
                 yield entry.key
 

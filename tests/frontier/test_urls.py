@@ -147,7 +147,9 @@ def test_discard_ends_queued_urls_too(frontier):
     drain(frontier, result=KEPT)
     frontier.add([entry("b.test/out", 0.9), entry("c.test/1", 0.8), entry("c.test/2", 0.1)])
     take(frontier, "b.test/out")
-    frontier.discard({key(name): TRAP for name in ("a.test/1", "b.test/out", "c.test/1", "d.test/unknown")})
+    frontier.amend(
+        {key(name): TRAP for name in ("a.test/1", "b.test/out", "c.test/1", "d.test/unknown")}, queued_too=True
+    )
     assert frontier.counts() == Counts(1, 0, 1, {Outcome.TRAP: 2}, 0)
     assert frontier.record(key("c.test/1")).result == TRAP
     take(frontier, "c.test/2")
