@@ -9,9 +9,10 @@ from focuscrawl.errors import BadInput, FocusError
 if TYPE_CHECKING:
     from focuscrawl.api.collection import Collection
     from focuscrawl.api.crawling import crawl, import_warc
-    from focuscrawl.api.results import Hit, Hits, StoredPage
+    from focuscrawl.api.results import Hit, Hits
     from focuscrawl.removal.plan import Removal
     from focuscrawl.store.chunks import Chunk
+    from focuscrawl.store.fields import StoredPage
 
 __version__ = "0.1.0"
 __all__ = [
@@ -34,7 +35,8 @@ _LAZY = {
     **dict.fromkeys(["crawl", "import_warc"], "api.crawling"),
     "Chunk": "store.chunks",
     "Removal": "removal.plan",
-    **dict.fromkeys(["Hit", "Hits", "StoredPage"], "api.results"),
+    "StoredPage": "store.fields",
+    **dict.fromkeys(["Hit", "Hits"], "api.results"),
 }
 
 if not TYPE_CHECKING:  # or a type checker would accept any name

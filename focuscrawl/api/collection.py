@@ -11,7 +11,7 @@ from typing import IO, TYPE_CHECKING, Unpack
 
 from focuscrawl.api import exporting
 from focuscrawl.api.exporting import Destination
-from focuscrawl.api.results import Hit, Hits, StoredPage
+from focuscrawl.api.results import Hit, Hits
 from focuscrawl.api.selection import Choice, Selection
 from focuscrawl.api.texts import Texts, texts_of
 from focuscrawl.errors import BadInput, FocusError
@@ -20,7 +20,7 @@ from focuscrawl.parsing.urls import absolute, key_of
 from focuscrawl.records import Document
 from focuscrawl.store.chunks import CHUNK_SIZE, Chunk, chunks_of
 from focuscrawl.store.elastic.config import ElasticConfig
-from focuscrawl.store.fields import item_fields
+from focuscrawl.store.fields import StoredPage, item_fields
 from focuscrawl.store.merged import MergedStore
 from focuscrawl.store.search.base import Results
 from focuscrawl.store.search.indexes import open_index

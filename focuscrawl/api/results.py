@@ -1,32 +1,7 @@
-"""What the API returns. They are dataclasses, so pandas takes any sequence of them."""
+"""What a search returns. They are dataclasses, so pandas takes any sequence of them."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
-
-
-@dataclass(frozen=True, slots=True)
-class StoredPage:
-    """A page with the fields that feeds and exports have."""
-
-    url: str
-    title: str
-    text: str = field(repr=False)
-    topic: str = field(repr=False)
-    subtopic: str
-    relevance: float
-    keywords: list[str] = field(repr=False)
-    language: str = field(repr=False)
-    site: str = field(repr=False)
-    content_type: str = field(repr=False)
-    fetched_at: str = field(repr=False)  # ISO 8601, in UTC
-    depth: int = field(repr=False)
-    parent_url: str = field(repr=False)
-    anchor: str = field(repr=False)
-    markdown: str = field(repr=False)
-    published: str = field(repr=False)
-    author: str = field(repr=False)
-    license: str = field(repr=False)
-    opt_outs: list[str] = field(repr=False)
+from dataclasses import dataclass
 
 
 @dataclass(frozen=True, slots=True)

@@ -49,10 +49,7 @@ class Selection:
         )
 
     def documents(self, store: MergedStore) -> Iterator[Document]:
-        if self.query:
-            found = self._found(store, self.query)
-        else:
-            found = store.rejected(self.since) if self.rejected else store.kept(self.since)
+        found = self._found(store, self.query) if self.query else store.kept(self.since, rejected=self.rejected)
         return islice((document for document in found if self.purpose not in document.page.opt_outs), self.limit)
 
     def change(self, store: MergedStore, document: Document) -> str:

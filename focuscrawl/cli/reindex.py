@@ -17,7 +17,7 @@ from focuscrawl.store.elastic.client import ElasticClient
 from focuscrawl.store.elastic.config import SETTING_NAMES, ElasticConfig
 from focuscrawl.store.elastic.schema import Origin
 from focuscrawl.store.elastic.sender import Sender
-from focuscrawl.store.missing_vectors import MissingVectors
+from focuscrawl.store.missing_vectors import pages_to_encode
 from focuscrawl.store.pages import PageStore
 
 PROGRESS_SECONDS = 5.0
@@ -70,7 +70,8 @@ def _reread(folders: list[CrawlFolder]) -> None:
 def _encode_pages(folder: CrawlFolder) -> None:
     """A running crawl does this itself."""
     if not folder.is_running() and (encoder := encoder_for_crawl(folder.db, from_environment("FOCUS_ENCODER"))):
-        MissingVectors(folder.db, PageStore(folder), encoder).fill()
+        for page in pages_to_encode(folder.db, PageStore(folder), encoder.reads):
+            encoder.page_vector(page)
 
 
 def _rebuild_embedded(folder: CrawlFolder) -> int:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from focuscrawl.control.stored_crawl import StoredCrawl
+from focuscrawl.store.merged import MergedStore
 
 
 class Change(NamedTuple):
@@ -43,7 +44,7 @@ class EffectMeter:
         with self._lock:
             earlier = self.latest.changes if self.latest and not self.latest.is_known else []
             if not earlier:
-                self._before = crawl.store.verdicts()
+                self._before = MergedStore([crawl.folder]).verdicts()
             yield
             self.latest = Effect([*(one for one in earlier if one.key is None or one.key != change.key), change])
 

@@ -3,13 +3,13 @@
 import json
 from base64 import b64encode
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 from heapq import nlargest
 from operator import attrgetter
 from time import time
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from markupsafe import Markup
 
@@ -20,7 +20,6 @@ from focuscrawl.console.rendering import render, static_text
 from focuscrawl.control.steering import HUBS_SHOWN, Steering
 from focuscrawl.folder import CrawlFolder
 from focuscrawl.parsing.urls import key_of, site_of
-from focuscrawl.records import Document
 from focuscrawl.relevance.collocations import collocations
 from focuscrawl.store.history import History
 from focuscrawl.store.merged import MergedStore
@@ -81,7 +80,8 @@ def summarise(*folders: CrawlFolder, since: float | None = None) -> Summary:
     phrases, subtopics, languages, kept, judged = (Counter[str]() for _ in range(5))
     new: list[Listed] = []
     changed: list[Listed] = []
-    for url, title, relevance, is_kept, keywords, subtopic, language, first_seen, changed_at in _rows(store):
+    columns = "url, title, relevance, kept, keywords, subtopic, language, first_seen, changed_at"
+    for url, title, relevance, is_kept, keywords, subtopic, language, first_seen, changed_at in store.rows(columns):
         site = site_of(url)
         judged[site] += 1
         if is_kept:
@@ -93,7 +93,7 @@ def summarise(*folders: CrawlFolder, since: float | None = None) -> Summary:
                 (new if first_seen >= since else changed).append(Listed(url, title, relevance))
     del subtopics[""], languages[""]
     fetched = len({key for folder in folders for (key,) in folder.db.execute("SELECT key FROM fetches")})
-    best = _best(store)
+    best = store.best(COLLOCATION_PAGES)
     hubs = {
         hub.url: hub
         for folder, own in zip(folders, store.stores, strict=True)
@@ -145,20 +145,6 @@ def _start_of_last_run(folders: Sequence[CrawlFolder]) -> float:
     runs = [run for folder in folders if (run := History(folder.db).last_run())]
     latest = max((run.started_at for run in runs), default=0.0)
     return min((run.started_at for run in runs if (run.ended_at or latest) >= latest), default=latest)
-
-
-def _rows(store: MergedStore) -> Iterator[Sequence[Any]]:
-    columns = "key, url, title, relevance, kept, keywords, subtopic, language, first_seen, changed_at"
-    for number, folder in enumerate(store.folders):
-        for key, *row in folder.db.execute(f"SELECT {columns} FROM pages"):
-            if len(store.folders) == 1 or store.holder(key) == number:
-                yield row
-
-
-def _best(store: MergedStore) -> list[Document]:
-    found = ((number, one) for number, own in enumerate(store.stores) for one in own.best(COLLOCATION_PAGES))
-    current = (one for number, one in found if store.holder(one.key) == number)
-    return nlargest(COLLOCATION_PAGES, current, key=attrgetter("relevance"))
 
 
 def _changes(pages: Sequence[Listed]) -> Changes:

@@ -59,7 +59,7 @@ def explain(crawl: StoredCrawl, url: str) -> Explanation:
         label=crawl.store.labels.get(key),
         anchor=entry.anchor,
         path=path_to(crawl, entry),
-        copies=crawl.store.aliases(key),
+        copies=crawl.store.duplicates.aliases(key),
     )
     if document := crawl.store.get(key):
         explanation.relevance, explanation.title = document.relevance, document.page.title

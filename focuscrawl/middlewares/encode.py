@@ -8,7 +8,7 @@ from scrapy.utils.defer import deferred_from_coro
 
 from focuscrawl.runtime.component import Component
 from focuscrawl.runtime.services import Services
-from focuscrawl.store.missing_vectors import MissingVectors
+from focuscrawl.store.missing_vectors import pages_to_encode
 
 
 class EncodeMiddleware(Component):
@@ -16,7 +16,7 @@ class EncodeMiddleware(Component):
         if services.encoder is None:
             raise NotConfigured
         self._encoder = services.encoder
-        self._missing = MissingVectors(services.folder.db, services.store, services.encoder)
+        self._missing = pages_to_encode(services.folder.db, services.store, services.encoder.reads)
         self._crawler.signals.connect(self.spider_opened, signals.spider_opened)
 
     def spider_opened(self) -> None:
@@ -31,8 +31,7 @@ class EncodeMiddleware(Component):
     async def _encode_stored_pages(self) -> None:
         """Beside the crawl, and only while it lasts. The next run goes on with the rest."""
         with self._state.guarded():
-            for document in self._missing:
-                await run_in_thread(self._encoder.page_vector, document.page)
+            for page in self._missing:
+                await run_in_thread(self._encoder.page_vector, page)
                 if self._state.stopping:
                     return
-                self._missing.store(document)

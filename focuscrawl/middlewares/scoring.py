@@ -41,7 +41,7 @@ class ScoringMiddleware(Component):
             return
         if not entry.role.teaches and (original := self._original_of(entry.key, page)):
             visit.original = original
-            self._store.add_alias(original.page.url, entry.url)
+            self._store.duplicates.add_alias(original.page.url, entry.url)
             return
         relevance = visit.relevance = self._navigator.judge(entry, page)
         if result_of(visit):

@@ -295,7 +295,7 @@ class Refresh(RunMode):
         store = self._store
         # Its copies may now be pages of their own, or take its place.
         self._planner.judge_again(
-            store.aliases(entry.key), Rank.UNSTORED if result.outcome in _STORED else Rank.RELEVANT
+            store.duplicates.aliases(entry.key), Rank.UNSTORED if result.outcome in _STORED else Rank.RELEVANT
         )
         if result.outcome in _STORED:
             return
@@ -305,7 +305,7 @@ class Refresh(RunMode):
         if result.outcome not in (Outcome.NOINDEX, Outcome.OPTED_OUT):  # which may still be a hub
             self._graph.add_page(entry.key, url, 0.0)
         if before.outcome is Outcome.DUPLICATE and result.outcome is not Outcome.DUPLICATE:
-            store.drop_alias(url)
+            store.duplicates.drop_alias(url)
 
     def _check_original(self, entry: Entry, result: Result) -> None:
         """It may have gone while its copy was on the way."""

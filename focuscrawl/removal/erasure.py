@@ -142,7 +142,7 @@ def _key_in(lesson: bytes) -> int:
 
 def _erase_stored(crawl: StoredCrawl, keys: set[int], targets: Targets) -> list[str]:
     folder, store = crawl.folder, crawl.store
-    store.recover()
+    store.archive.repair()
     if any(label.key in keys for label in store.labels.since(0)):
         with crawl.steering.changing():  # the pages that those labels moved are to move back
             pass
@@ -150,7 +150,7 @@ def _erase_stored(crawl: StoredCrawl, keys: set[int], targets: Targets) -> list[
     tables.erase_rows(folder.db, store, keys, targets)
     tables.forget_anchors(folder.db, targets)
     warnings = list(warc_files.erase_records(folder, targets))
-    store.recover()
+    store.archive.repair()
     tables.wipe(folder.db, store)
     return warnings
 

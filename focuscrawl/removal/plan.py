@@ -35,7 +35,7 @@ def with_other_addresses(targets: Targets, crawls: Sequence[StoredCrawl], remova
         page = _page_at(url, store, crawls[0].frontier, removal)
         if store.holder(key_of(page)) is None and not (crawls[0].frontier.record(key_of(url)) or earlier.covers(url)):
             unknown.append(url)
-        copies = [alias for crawl in crawls for alias in crawl.store.aliases(key_of(page))]
+        copies = [alias for crawl in crawls for alias in crawl.store.duplicates.aliases(key_of(page))]
         urls += [url, page, *copies]
         elsewhere += [copy for copy in copies if site_of(copy) != site_of(page) and not targets.covers(copy)]
     if unknown:  # a slip of the pen must not pass for a takedown
@@ -73,15 +73,13 @@ def _leads_home(url: str, target: str) -> bool:
 
 
 def count(targets: Targets, crawls: Sequence[StoredCrawl], removal: Removal) -> None:
-    store = MergedStore([crawl.folder for crawl in crawls])
-    for number, crawl in enumerate(crawls):
-        for key, url, title, kept in crawl.folder.db.execute("SELECT key, url, title, kept FROM pages"):
-            if targets.covers(url) and store.holder(key) == number:
-                removal.pages += 1
-                removal.kept += kept
-                removal.sites[site_of(url)] += 1
-                if len(removal.sample) < SAMPLE_SIZE:
-                    removal.sample.append((url, title))
+    for url, title, kept in MergedStore([crawl.folder for crawl in crawls]).rows("url, title, kept"):
+        if targets.covers(url):
+            removal.pages += 1
+            removal.kept += kept
+            removal.sites[site_of(url)] += 1
+            if len(removal.sample) < SAMPLE_SIZE:
+                removal.sample.append((url, title))
     removal.queued = len({entry.key for entry in queued(targets, crawls[0].frontier)})
 
 

@@ -1,14 +1,13 @@
 """Removed pages leave the WARC files. Every other record is copied byte for byte."""
 
-import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import NamedTuple
 
 from focuscrawl.folder import CrawlFolder
 from focuscrawl.removal.rules import Targets
-from focuscrawl.store.archive import SET_ASIDE, Archive, draft_of
+from focuscrawl.store.archive import SET_ASIDE, Archive, copy_without, draft_of
 from focuscrawl.store.gzip_members import members
 
 _HEAD_BYTES = 1 << 16
@@ -40,7 +39,7 @@ def erase_records(folder: CrawlFolder, targets: Targets) -> Iterator[str]:
         if damage is not None:
             yield f"{path} is damaged at byte {damage:,}, and what cannot be read was left as it is."
         if spans:
-            _write_without(path, spans, draft_of(path))
+            copy_without(path, spans, draft_of(path))
             archive.replace_with_draft(path, spans)
     if missing := archive.moved_away():
         yield f"Nothing was erased from the WARC files that are no longer in {folder.warc_dir}: {', '.join(missing)}."
@@ -57,21 +56,3 @@ def _records(path: Path) -> Iterator[_Record]:
             target = _TARGET.search(member.data.read(_HEAD_BYTES).partition(b"\r\n\r\n")[0])
             url = target[1].decode(errors="replace") if target else ""
             yield _Record(member.start, member.end, url, not member.is_corrupt)
-
-
-def _write_without(path: Path, spans: list[tuple[int, int]], draft: Path) -> None:
-    try:
-        with path.open("rb") as source, draft.open("wb") as copy:
-            for start, end in [*spans, (path.stat().st_size, 0)]:
-                _copy_until(start, source, copy)
-                source.seek(end)
-            copy.flush()
-            os.fsync(copy.fileno())
-    except BaseException:
-        draft.unlink(missing_ok=True)
-        raise
-
-
-def _copy_until(end: int, source: BinaryIO, copy: BinaryIO) -> None:
-    while data := source.read(min(end - source.tell(), 1 << 20)):
-        copy.write(data)

@@ -49,7 +49,7 @@ class Lifecycle:
 
     def start(self) -> None:
         keep_cookies_offline()
-        self._store.recover()
+        self._store.archive.repair()
         if lost := len(self._store.archive.lost()):
             logger.warning("%s", ARCHIVE_GAP.format(lost))
         self._frontier.recover()

@@ -63,7 +63,7 @@ class SpentUrls:
             if page_sign(document.page).mark == mark and url != f"{origin_of(url)}/":
                 yield from (
                     document.key,
-                    *(key_of(one) for one in self._store.aliases(document.key) if host_of(one) == host),
+                    *(key_of(one) for one in self._store.duplicates.aliases(document.key) if host_of(one) == host),
                 )
 
     def _redirected_as(self, host: str, mark: str) -> Iterator[int]:
@@ -105,7 +105,7 @@ class SpentUrls:
 
     def _unstore(self, entry: Entry) -> None:
         self._store.remove(entry.key)
-        self._store.drop_alias(entry.url)
+        self._store.duplicates.drop_alias(entry.url)
         self.doubts.drop_good_page(host_of(entry.url), entry.url)
 
     def retract_notice(self, entry: Entry) -> None:

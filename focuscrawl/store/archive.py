@@ -8,7 +8,6 @@ can share the files.
 
 import logging
 import os
-import shutil
 import time
 import zlib
 from collections.abc import Iterator, Sequence
@@ -163,7 +162,8 @@ class Archive:
     def _cut(self, path: Path, end: int) -> None:
         if _size(path) > end and _holds_pages(path, end):
             aside = self._directory.with_name(SET_ASIDE) / f"{time.time_ns()}-{path.name}"
-            _copy_tail(path, end, aside)
+            aside.parent.mkdir(exist_ok=True)
+            copy_without(path, [(0, end)], aside)
             logger.warning(
                 "%s held records that the database does not know, as after a kill or with a restored database. "
                 "They are now in %s.",
@@ -233,14 +233,16 @@ def _holds_pages(path: Path, start: int) -> bool:
         return True  # there is no telling what it is
 
 
-def _copy_tail(path: Path, start: int, target: Path) -> None:
-    target.parent.mkdir(exist_ok=True)
+def copy_without(path: Path, spans: Sequence[tuple[int, int]], target: Path) -> None:
+    """Whole and on the disk, or not at all."""
     try:
         with path.open("rb") as source, target.open("wb") as copy:
-            source.seek(start)
-            shutil.copyfileobj(source, copy)
+            for start, end in [*spans, (path.stat().st_size, 0)]:
+                while data := source.read(min(start - source.tell(), 1 << 20)):
+                    copy.write(data)
+                source.seek(end)
             copy.flush()
             os.fsync(copy.fileno())
-    except OSError:
+    except BaseException:
         target.unlink(missing_ok=True)
         raise

@@ -1,10 +1,11 @@
 """The stores of a crawl's folders, read as one. Where several hold a page, its latest fetch counts."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 from focuscrawl.folder import CrawlFolder
 from focuscrawl.records import Document
-from focuscrawl.store.pages import BATCH, History, PageStore
+from focuscrawl.store.pages import History, PageStore
 
 
 class MergedStore:
@@ -27,26 +28,18 @@ class MergedStore:
         number = self.holder(key)
         return None if number is None else self.stores[number].history(key)
 
-    def kept(self, since: float | None = None) -> Iterator[Document]:
-        for number, store in enumerate(self.stores):
-            yield from (document for document in store.kept(since) if self._counts(number, document.key))
+    def kept(self, since: float | None = None, *, rejected: bool = False) -> Iterator[Document]:
+        return self._counting(store.kept(since, rejected=rejected) for store in self.stores)
 
-    def rejected(self, since: float | None = None) -> Iterator[Document]:
-        query = f"SELECT id, key FROM pages WHERE id > ? AND NOT kept AND changed_at >= ? ORDER BY id LIMIT {BATCH}"
-        for number, (folder, store) in enumerate(zip(self.folders, self.stores, strict=True)):
-            last_id = 0
-            while batch := folder.db.execute(query, (last_id, since or 0)).fetchall():
-                last_id = batch[-1][0]
-                yield from filter(None, (store.get(key) for _, key in batch if self._counts(number, key)))
+    def rows(self, columns: str, table: str = "pages") -> Iterator[list[Any]]:
+        """These columns of each page. No text is read."""
+        for number, folder in enumerate(self.folders):
+            found = folder.db.execute(f"SELECT key, {columns} FROM {table}")
+            yield from (row for key, *row in found if self._counts(number, key))
 
     def verdicts(self) -> dict[int, bool]:
         """Whether each page is kept, by its key."""
-        return {
-            key: kept
-            for number, store in enumerate(self.stores)
-            for key, kept in store.verdicts().items()
-            if self._counts(number, key)
-        }
+        return {key: bool(kept) for key, kept in self.rows("key, kept")}
 
     def best(self, count: int) -> list[Document]:
         found = self._counting(store.best(count) for store in self.stores)
@@ -59,14 +52,10 @@ class MergedStore:
     def count_kept(self) -> int:
         if len(self.stores) == 1:
             return self.stores[0].count_kept()
-        return sum(
-            self._counts(number, key)
-            for number, folder in enumerate(self.folders)
-            for (key,) in folder.db.execute("SELECT key FROM searchable")
-        )
+        return sum(1 for _ in self.rows("key", "searchable"))
 
-    def _counting(self, by_folder: Iterable[list[Document]]) -> list[Document]:
-        return [one for number, documents in enumerate(by_folder) for one in documents if self._counts(number, one.key)]
+    def _counting(self, by_folder: Iterable[Iterable[Document]]) -> Iterator[Document]:
+        return (one for number, documents in enumerate(by_folder) for one in documents if self._counts(number, one.key))
 
     def _counts(self, number: int, key: int) -> bool:
         return len(self.stores) == 1 or self.holder(key) == number

@@ -52,7 +52,7 @@ class PageStore:
         self._dropped: set[int] = set()  # by `rejudge`; these were kept before, so they are no news
         self._notes = Notes(db)
         self._index = TextIndex(db)
-        self._duplicates = Duplicates(db)
+        self.duplicates = Duplicates(db)
         self.archive = Archive(folder)
         if self._index.unwritten():
             # On a full disk, the other pages can still be read.
@@ -111,7 +111,7 @@ class PageStore:
                 self.outbox.add(key)
             (page_id,) = self._db.execute("DELETE FROM pages WHERE key = ? RETURNING id", (key,)).fetchall()[0]
             self._db.execute("DELETE FROM page_texts WHERE id = ?", (page_id,))
-            self._duplicates.replace(page_id, old.page, None)
+            self.duplicates.replace(page_id, old.page, None)
 
     def get(self, key: int) -> Document | None:
         found = self._select("WHERE key = ?", key)
@@ -127,14 +127,14 @@ class PageStore:
             return self._select("ORDER BY key LIMIT ?", count)
         return self._select("WHERE key > ? ORDER BY key LIMIT ?", after_key, count)
 
-    def kept(self, since: float | None = None) -> Iterator[Document]:
-        """In the order they were first stored; with `since`, only those new or changed from then on.
+    def kept(self, since: float | None = None, *, rejected: bool = False) -> Iterator[Document]:
+        """Or else the `rejected`, in the order they were first stored; with `since`, those new or changed from then on.
 
         It reads in batches, so a slow reader does not keep a running crawl's log from being emptied.
         """
-        query = f"{rows.SELECT} WHERE id > ? AND kept AND changed_at >= ? ORDER BY id LIMIT {BATCH}"
+        query = f"{rows.SELECT} WHERE id > ? AND kept != ? AND changed_at >= ? ORDER BY id LIMIT {BATCH}"
         last_id = 0
-        while batch := self._db.execute(query, (last_id, since or 0)).fetchall():
+        while batch := self._db.execute(query, (last_id, rejected, since or 0)).fetchall():
             last_id = batch[-1][-1]
             yield from map(rows.document_of, batch)
 
@@ -149,10 +149,6 @@ class PageStore:
 
     def count_kept(self) -> int:
         return int(self._db.execute("SELECT count(*) FROM searchable").fetchone()[0])
-
-    def verdicts(self) -> dict[int, bool]:
-        """Whether each page is kept, by its key."""
-        return {key: bool(kept) for key, kept in self._db.execute("SELECT key, kept FROM pages")}
 
     def is_kept(self, key: int) -> bool:
         return bool(self._db.execute("SELECT 1 FROM searchable WHERE key = ?", (key,)).fetchone())
@@ -172,17 +168,8 @@ class PageStore:
 
     def original_of(self, key: int, page: Page) -> Document | None:
         """The page that this one copies, among those stored before it."""
-        look_alikes = filter(None, map(self.get, self._duplicates.look_alikes(key, page)))
+        look_alikes = filter(None, map(self.get, self.duplicates.look_alikes(key, page)))
         return next((other for other in look_alikes if is_copy(page, other.page)), None)
-
-    def drop_alias(self, url: str) -> None:
-        self._duplicates.drop_alias(url)
-
-    def add_alias(self, original_url: str, url: str) -> None:
-        self._duplicates.add_alias(original_url, url)
-
-    def aliases(self, key: int) -> list[str]:
-        return self._duplicates.aliases(key)
 
     def notes(self, key: int) -> list[Note]:
         return self._notes.of(key)
@@ -202,14 +189,10 @@ class PageStore:
             for document in self.kept():
                 self._index.add(document, self._notes.texts(document.key))
 
-    def recover(self) -> None:
-        """Bring the archive in step with the database, after a kill or damage to either."""
-        self.archive.repair()
-
     def close(self) -> None:
         """Leave the archive whole even if the last save was rolled back. The folder stays open."""
         if self.archive.was_written:
-            # On a failing disk this must not hide the first error; the next run's `recover` makes up for it.
+            # On a failing disk this must not hide the first error; the next run's `repair` makes up for it.
             with suppress(OSError, sqlite3.Error):
                 self.archive.repair()
 
@@ -230,9 +213,9 @@ class PageStore:
         if not old or rows.texts_of(old.page) != rows.texts_of(new.page):  # or a page of format 1 would pass for new
             self._db.execute("REPLACE INTO page_texts VALUES (?, ?)", (page_id, rows.packed_texts(new.page)))
         if not old or old.page != new.page:
-            self._duplicates.replace(page_id, old.page if old else None, new.page)
+            self.duplicates.replace(page_id, old.page if old else None, new.page)
         if not old:
-            self._duplicates.drop_alias(new.page.url)
+            self.duplicates.drop_alias(new.page.url)
         elif new.kept and not old.kept:
             self._db.execute("UPDATE pages SET first_seen = ?1, changed_at = ?1 WHERE id = ?2", (now, page_id))
         elif (old.page.title, old.page.text) != (new.page.title, new.page.text):

@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Sequence
 from dataclasses import replace
 from hashlib import sha1
+from operator import attrgetter
 from typing import Any
 
 from focuscrawl.errors import DamagedText
@@ -50,56 +51,31 @@ CREATE TABLE IF NOT EXISTS page_texts (
     packed BLOB NOT NULL  -- see `packed_texts`
 );
 """
-COLUMNS = (
-    "key",
-    "url",
-    "title",
-    "language",
-    "content_type",
-    "fingerprint",
-    "relevance",
-    "fetched_at",
-    "kept",
-    "subtopic",
-    "keywords",
-    "depth",
-    "parent_url",
-    "anchor",
-    "published",
-    "author",
-    "license",
-    "opt_outs",
-    "noarchive",
-    "expires_at",
-)
+# The columns that are attributes of a `Document`, and of its `Page`.
+_OF_DOCUMENT = ("key", "relevance", "fetched_at", "kept", "subtopic", "keywords", "depth", "parent_url", "anchor")
+_SHORT_TEXTS = ("url", "title", "language", "content_type", "published", "author", "license")
+_OF_PAGE = (*_SHORT_TEXTS, "fingerprint", "opt_outs", "noarchive", "expires_at")
+_PACKED_TEXTS = ("text", "headings", "meta", "emphasis", "markdown", "canonical_url", "amp_url")  # the order is stored
+COLUMNS = (*_OF_DOCUMENT, *_OF_PAGE)
 SELECT = f"""SELECT {", ".join(COLUMNS)}, packed, vector, id
 FROM pages JOIN page_texts USING (id) LEFT JOIN page_vectors USING (key)"""
 _SEPARATOR = b"\xff"  # never part of UTF-8
 _WITH_CHECKSUM: dict[int, int] = {zstd.CompressionParameter.checksum_flag: 1}  # or damage could pass for text
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 OF_FORMAT_1 = f"SELECT key FROM pages JOIN page_texts USING (id) WHERE substr(packed, 1, 4) != x'{_ZSTD_MAGIC.hex()}'"
-_PAGE_TEXTS = (
-    *("url", "title", "text", "headings", "meta", "emphasis", "language", "content_type"),
-    *("published", "author", "license", "canonical_url", "amp_url"),
-)
+texts_of = attrgetter(*_PACKED_TEXTS)
+_column_values = attrgetter(*_OF_DOCUMENT, *(f"page.{name}" for name in _OF_PAGE))
 
 
 def storable(document: Document) -> Document:
     """The document as it will be read back: only what is stored, and without lone surrogates."""
     page = document.page
-    texts: dict[str, Any] = {name: _encodable(getattr(page, name)) for name in _PAGE_TEXTS}
-    markdown = _encodable(page.markdown or page.text)
+    stored: dict[str, Any] = {name: getattr(page, name) for name in (*_OF_PAGE, "vector")}
+    stored |= {name: _encodable(getattr(page, name)) for name in (*_SHORT_TEXTS, *_PACKED_TEXTS)}
+    stored |= {"markdown": stored["markdown"] or stored["text"], "opt_outs": list(page.opt_outs)}
     return replace(
         document,
-        page=Page(
-            **texts,
-            markdown=markdown,
-            fingerprint=page.fingerprint,
-            opt_outs=list(page.opt_outs),
-            noarchive=page.noarchive,
-            expires_at=page.expires_at,
-            vector=page.vector,
-        ),
+        page=Page(**stored),
         relevance=float(document.relevance),
         kept=bool(document.kept),
         subtopic=_encodable(document.subtopic),
@@ -109,19 +85,9 @@ def storable(document: Document) -> Document:
     )
 
 
-def values_of(document: Document) -> tuple[Any, ...]:
+def values_of(document: Document) -> list[Any]:
     """In the order of `COLUMNS`."""
-    page = document.page
-    return (
-        *(document.key, page.url, page.title, page.language, page.content_type, page.fingerprint),
-        *(document.relevance, document.fetched_at, document.kept, document.subtopic),
-        *(json.dumps(document.keywords, ensure_ascii=False), document.depth, document.parent_url, document.anchor),
-        *(page.published, page.author, page.license, json.dumps(page.opt_outs), page.noarchive, page.expires_at),
-    )
-
-
-def texts_of(page: Page) -> tuple[str, ...]:
-    return page.text, page.headings, page.meta, page.emphasis, page.markdown, page.canonical_url, page.amp_url
+    return [json.dumps(one, ensure_ascii=False) if isinstance(one, list) else one for one in _column_values(document)]
 
 
 def packed_texts(page: Page) -> bytes:
@@ -138,21 +104,16 @@ def _unpacked_texts(packed: bytes) -> list[str]:
 
 def document_of(row: Sequence[Any]) -> Document:
     """From a row of `SELECT`."""
-    key, url, title, language, content_type, fingerprint, relevance, fetched_at = row[:8]
-    kept, subtopic, keywords, depth, parent_url, anchor = row[8:14]
-    published, author, license, opt_outs, noarchive, expires_at, packed, vector, _ = row[14:]
+    *values, packed, vector, _ = row
+    own = dict(zip(_OF_DOCUMENT, values, strict=False))
+    page = dict(zip(_OF_PAGE, values[len(own) :], strict=True))
     try:
-        text, headings, meta, emphasis, markdown, *twins = _unpacked_texts(packed)
+        page.update(zip(_PACKED_TEXTS, _unpacked_texts(packed), strict=False))  # earlier rows lack the last ones
     except (zstd.ZstdError, zlib.error) as error:
-        raise DamagedText(f"the text of {url} cannot be read") from error
-    page = Page(url, title, text, headings, meta, emphasis, language, content_type, fingerprint=fingerprint)
-    page.markdown, page.published, page.author, page.license = markdown, published, author, license
-    page.canonical_url, page.amp_url = twins or ("", "")
-    page.opt_outs, page.vector = json.loads(opt_outs), vector or b""
-    page.noarchive, page.expires_at = bool(noarchive), expires_at
-    return Document(
-        key, page, relevance, fetched_at, bool(kept), subtopic, json.loads(keywords), depth, parent_url, anchor
-    )
+        raise DamagedText(f"the text of {page['url']} cannot be read") from error
+    page.update(opt_outs=json.loads(page["opt_outs"]), noarchive=bool(page["noarchive"]), vector=vector or b"")
+    own.update(kept=bool(own["kept"]), keywords=json.loads(own["keywords"]))
+    return Document(page=Page(**page), **own)
 
 
 def digest_of(page: Page) -> int:

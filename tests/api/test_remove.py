@@ -23,7 +23,7 @@ from focuscrawl.frontier.redis import RedisFrontier
 from focuscrawl.frontier.sqlite import SqliteFrontier
 from focuscrawl.parsing.urls import key_of
 from focuscrawl.records import Entry, Outcome, Result
-from focuscrawl.removal import tables, warc_files
+from focuscrawl.removal import tables
 from focuscrawl.store.doubts import Doubts
 from focuscrawl.store.pages import PageStore
 from tests.support.crawl import FAST, POTTERY, fill, on_topic, prose
@@ -64,7 +64,7 @@ def birds(tmp_path):
             store.save(document(name, text, title=text), response(text.encode()))
         store.add_note(key("x"), SECRET)
         store.vectors.put(key("x"), SECRET.encode())
-        store.add_alias(url_of("x"), url_of("copy"))
+        store.duplicates.add_alias(url_of("x"), url_of("copy"))
         Doubts(folder.db)
         found = Entry(key("found"), url_of("found"), parent_url=url_of("x"), anchor=SECRET)
         SqliteFrontier(folder.db).add([found])
@@ -94,7 +94,7 @@ def test_every_version_leaves_every_file_and_the_archive_goes_on(birds):
 
     with CrawlFolder.claim(birds.path) as folder:
         store = PageStore(folder)
-        store.recover()
+        store.archive.repair()
         store.save(document("e", "E"), response(b"E"))
         assert store.archive.lost() == []
     assert len(archived(birds.path)) == 5
@@ -105,7 +105,7 @@ def test_every_version_leaves_every_file_and_the_archive_goes_on(birds):
     ("owner", "step", "calls_before"),
     [
         (PageStore, "remove", 0),
-        (warc_files, "_copy_until", 1),
+        (os, "fsync", 0),
         (os, "replace", 0),
         (os, "replace", 1),
         (Database, "set_fact", 1),
@@ -126,7 +126,7 @@ def test_an_interrupted_removal_loses_nothing_and_can_be_run_again(birds, monkey
         with pytest.raises(KeyboardInterrupt):
             birds.remove(url_of("x"))
     with CrawlFolder.claim(birds.path) as folder:  # as the next crawl begins
-        PageStore(folder).recover()
+        PageStore(folder).archive.repair()
     assert {b"A", b"B", b"C", b"D"} <= {payload for *_, payload in archived(birds.path)}
     birds.remove(url_of("x"))
     assert_only_x_is_gone(birds)
@@ -170,7 +170,7 @@ def test_a_redirect_to_the_home_page_leaves_it_and_copies_elsewhere_are_named(bi
     home, gone = url_of(""), url_of("gone")
     with CrawlFolder.claim(birds.path) as folder:
         PageStore(folder).save(document("", "Home"))
-        PageStore(folder).add_alias(url_of("x"), "http://other.test/x")
+        PageStore(folder).duplicates.add_alias(url_of("x"), "http://other.test/x")
         SqliteFrontier(folder.db).add([], [(Entry(key_of(gone), gone), Result(Outcome.REDIRECTED, home))])
     removal = birds.removal(gone, url_of("x"))
     assert [url for url, _ in removal.sample] == [url_of("x")]

@@ -23,7 +23,7 @@ from tests.support.stored import document, new_folder, response
 path, body_size, file_size, room = sys.argv[1], *map(int, sys.argv[2:])
 archive.MAX_FILE_BYTES = file_size
 store = PageStore(new_folder(Path(path)))
-store.recover()
+store.archive.repair()
 if room:  # a file cannot grow beyond this, as on a full disk
     signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
     resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
@@ -44,7 +44,7 @@ def writer(path, body_size, file_size, room=0):
 def assert_each_page_is_stored_once(path):
     with CrawlFolder.open(path) as folder:
         store = PageStore(folder)
-        store.recover()
+        store.archive.repair()
         urls = [one.page.url for one in store.kept()]
         assert folder.db.execute("PRAGMA integrity_check").fetchone() == ("ok",)
         assert urls
@@ -97,7 +97,7 @@ def test_recovery_cuts_a_torn_tail_but_spares_other_files(folder, store):
     file.with_name(file.name.replace("00001", "00002")).write_bytes(whole[:50])
     foreign = file.with_name("focuscrawl-another1-00002.warc.gz")
     foreign.write_bytes(whole)
-    store.recover()
+    store.archive.repair()
     assert {path: path.read_bytes() for path in files(folder)} == {file: whole, foreign: whole}
 
 
@@ -105,7 +105,7 @@ def test_a_file_that_a_power_cut_shortened_ends_at_a_whole_record(folder, store)
     for name in "ab":
         store.save(document(name), response())
     os.truncate(files(folder)[0], files(folder)[0].stat().st_size - 20)
-    store.recover()
+    store.archive.repair()
     store.save(document("b"), response())
     assert_each_page_is_stored_once(folder.path)
 
@@ -114,7 +114,7 @@ def test_a_file_that_was_moved_away_is_not_written_again(folder, store):
     store.save(document("a"), response())
     [first] = files(folder)
     first.unlink()
-    store.recover()
+    store.archive.repair()
     store.save(document("b"), response())
     assert first not in files(folder)
     assert [url for _, url, _, _ in archived(folder.path)] == [url_of("b")]
@@ -168,7 +168,7 @@ def test_the_pages_of_any_shortened_file_are_listed_until_they_are_archived_agai
     os.truncate(first, int(first.stat().st_size * share_left))
     lost = "bc" if share_left == 0.5 else "abc"
     assert store.archive.lost() == sorted(map(key, lost))
-    store.recover()
+    store.archive.repair()
     assert store.archive.lost() == sorted(map(key, lost))
     for name in lost:
         store.save(document(name), response())
@@ -177,7 +177,9 @@ def test_the_pages_of_any_shortened_file_are_listed_until_they_are_archived_agai
     assert not (folder.path / "set-aside").exists()
 
 
-@pytest.mark.parametrize("next_step", [PageStore.recover, lambda store: store.save(document("later"), response())])
+@pytest.mark.parametrize(
+    "next_step", [lambda store: store.archive.repair(), lambda store: store.save(document("later"), response())]
+)
 def test_an_older_database_sets_the_newer_records_aside(tmp_path, monkeypatch, caplog, next_step):
     monkeypatch.setattr(archive, "MAX_FILE_BYTES", 8_000)
     database, backups = tmp_path / "crawl.sqlite", []

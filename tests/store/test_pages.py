@@ -188,10 +188,10 @@ def test_only_the_later_of_two_copies_is_a_duplicate(store):
 
 def test_an_alias_lasts_until_it_becomes_a_page(store):
     for name in ("print", "mobile", "print"):
-        store.add_alias(url_of("a"), url_of(name))
-    assert store.aliases(key("a")) == [url_of("mobile"), url_of("print")]
+        store.duplicates.add_alias(url_of("a"), url_of(name))
+    assert store.duplicates.aliases(key("a")) == [url_of("mobile"), url_of("print")]
     store.save(document("mobile"))
-    assert store.aliases(key("a")) == [url_of("print")]
+    assert store.duplicates.aliases(key("a")) == [url_of("print")]
 
 
 def test_notes_survive_everything(folder, store):
