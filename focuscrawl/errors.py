@@ -1,5 +1,8 @@
 """Failures that reach the user as one message and an exit code, never as a traceback."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class FocusError(Exception):
     """The work could not be done."""
@@ -21,3 +24,12 @@ class Stopped(FocusError):
     """The user stopped a run while it was waiting, so it could not end in the usual way."""
 
     exit_code = 0
+
+
+@contextmanager
+def as_bad_input(problem: str) -> Iterator[None]:
+    """For work on a path that the user named. The system's reason follows the `problem`."""
+    try:
+        yield
+    except OSError as error:
+        raise BadInput(f"{problem}: {error.strerror}.") from error

@@ -2,7 +2,7 @@
 
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import reduce
 from operator import or_
@@ -13,10 +13,10 @@ from focuscrawl.api import exporting
 from focuscrawl.api.exporting import Destination
 from focuscrawl.api.results import Hit, Hits
 from focuscrawl.api.selection import Choice, Selection
-from focuscrawl.api.texts import Texts, texts_of
+from focuscrawl.api.texts import Texts, checked_url, texts_of
 from focuscrawl.errors import BadInput, FocusError
 from focuscrawl.folder import CrawlFolder, only_crawl, open_folders
-from focuscrawl.parsing.urls import absolute, key_of
+from focuscrawl.parsing.urls import key_of
 from focuscrawl.records import Document
 from focuscrawl.store.chunks import CHUNK_SIZE, Chunk, chunks_of
 from focuscrawl.store.elastic.config import ElasticConfig
@@ -26,7 +26,6 @@ from focuscrawl.store.search.base import Results
 from focuscrawl.store.search.indexes import open_index
 from focuscrawl.store.search.query import Query, read_query
 from focuscrawl.store.search.searcher import search, similar
-from focuscrawl.terminal import without_credentials
 
 if TYPE_CHECKING:
     from focuscrawl.control.labelling import LabelChanges
@@ -61,19 +60,19 @@ class Collection:
 
     def pages(self, **choice: Unpack[Choice]) -> Iterator[StoredPage]:
         """The kept pages, or those of the `choice`, read as they are asked for."""
-        documents = self._documents(Selection.of(choice))
+        documents = self._documents(Selection(choice))
         return (StoredPage(**item_fields(document, self.topic)) for document in documents)
 
     def chunks(self, size: int = CHUNK_SIZE, **choice: Unpack[Choice]) -> Iterator[Chunk]:
         """The same pages, cut into passages of at most `size` characters."""
         size = exporting.checked_chunk_size(size)
-        return (chunk for document in self._documents(Selection.of(choice)) for chunk in chunks_of(document, size))
+        return (chunk for document in self._documents(Selection(choice)) for chunk in chunks_of(document, size))
 
     def export(
         self, out: Destination, format: str = "jsonl", *, chunk_size: int = CHUNK_SIZE, **choice: Unpack[Choice]
     ) -> int:
         """Write jsonl, csv, urls or chunks to a file or a stream, or markdown to a folder. Returns how many pages."""
-        selection, size = Selection.of(choice), exporting.checked_chunk_size(chunk_size)
+        selection, size = Selection(choice), exporting.checked_chunk_size(chunk_size)
         with self.folders() as folders:
             return exporting.export(MergedStore(folders), selection, out, format, size)
 
@@ -112,20 +111,20 @@ class Collection:
 
     def label(self, url: str, relevant: bool | None) -> "LabelChanges":
         """Say whether a page is on topic, or withdraw that with None. The stored pages are judged again."""
-        from focuscrawl.control.elastic_changes import send_changes
+        if relevant not in (True, False, None):
+            raise BadInput(f"relevant must be True, False or None, not {relevant!r}.")
+        return self.label_all({checked_url(url): None if relevant is None else bool(relevant)}, only_known=True)
+
+    def label_all(self, verdicts: Mapping[str, bool | None], *, only_known: bool = False) -> "LabelChanges":
+        """`label` for the command, whose file of labels may name pages that are yet to be fetched."""
         from focuscrawl.control.labelling import check_known, set_labels
         from focuscrawl.control.stored_crawl import StoredCrawl
 
-        if relevant not in (True, False, None):
-            raise BadInput(f"relevant must be True, False or None, not {relevant!r}.")
-        url = checked_url(url)
         with self.folders() as folders:
             crawls = [StoredCrawl(folder) for folder in folders]
-            check_known(crawls[MergedStore(folders).holder(key_of(url)) or 0], url)
-            changes = set_labels(crawls[0], {url: None if relevant is None else bool(relevant)}, crawls[1:])
-            for folder in folders:
-                send_changes(folder)
-        return changes
+            for url in verdicts if only_known else ():
+                check_known(crawls, url)
+            return set_labels(crawls[0], verdicts, crawls[1:])
 
     def remove(
         self, *urls: Texts, site: Texts = None, match: Texts = None, elastic: ElasticConfig | None = None
@@ -176,13 +175,6 @@ class Collection:
     def _documents(self, selection: Selection) -> Iterator[Document]:
         with self.folders() as folders:
             yield from selection.documents(MergedStore(folders))
-
-
-def checked_url(text: str) -> str:
-    url = absolute(text.strip()) if isinstance(text, str) else None
-    if url is None:
-        raise BadInput(f"{without_credentials(str(text))!r} is not an http or https URL.")
-    return url
 
 
 def _query(text: str, mode: str | None, filters: dict[str, Texts]) -> Query:

@@ -11,7 +11,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from focuscrawl.api.selection import Selection
 from focuscrawl.config import values
 from focuscrawl.config.arguments import suggestion
-from focuscrawl.errors import BadInput, FocusError
+from focuscrawl.errors import BadInput, FocusError, as_bad_input
 from focuscrawl.folder import CrawlFolder
 from focuscrawl.store import exports
 from focuscrawl.store.markdown_files import markdown_file, write_markdown_files
@@ -38,8 +38,7 @@ def export(store: MergedStore, selection: Selection, out: Destination, form: str
             raise BadInput("The markdown format writes a file for each page. Name their folder with --out.")
         return write(out)
     path = Path(out).expanduser()
-    for folder in store.folders:
-        _check_outside(path, folder)
+    check_outside(path, store.folders)
     try:
         if form == "markdown":
             _make_folder(path)
@@ -70,25 +69,22 @@ def _check_format(form: str) -> None:
         raise BadInput(f"Unknown format {form!r}. {suggestion(str(form), FORMATS)}")
 
 
-def _check_outside(path: Path, folder: CrawlFolder) -> None:
+def check_outside(path: Path, folders: Iterable[CrawlFolder]) -> None:
     target = path.resolve()
-    if str(target).startswith(str(folder.db.path.resolve())):
-        raise BadInput(f"--out {path} is the crawl's own database.")
-    if target.parent in (folder.warc_dir.resolve(), folder.models_dir.resolve()):
-        raise BadInput(f"--out {path} is among the crawl's own files.")
+    for folder in folders:
+        if str(target).startswith(str(folder.db.path.resolve())):
+            raise BadInput(f"--out {path} is the crawl's own database.")
+        if target.parent in (folder.warc_dir.resolve(), folder.models_dir.resolve()):
+            raise BadInput(f"--out {path} is among the crawl's own files.")
 
 
 def _make_folder(path: Path) -> None:
-    try:
+    with as_bad_input(f"Cannot write to {path}"):
+        if os.path.lexists(path) and not path.is_dir():
+            raise BadInput(f"{path} is a file, and the markdown format needs a folder.")
         path.mkdir(parents=True, exist_ok=True)
-    except FileExistsError:
-        raise BadInput(f"{path} is a file, and the markdown format needs a folder.") from None
-    except OSError as error:
-        raise BadInput(f"Cannot write to {path}: {error.strerror}.") from error
 
 
 def _create(path: Path) -> TextIO:
-    try:
+    with as_bad_input(f"Cannot write to {path}"):
         return path.open("w", encoding="utf-8", newline="")
-    except OSError as error:
-        raise BadInput(f"Cannot write to {path}: {error.strerror}.") from error

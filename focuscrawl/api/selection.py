@@ -1,10 +1,9 @@
 """Which pages an export or a loop takes."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import date
 from itertools import islice
-from typing import Self, TypedDict
+from typing import TypedDict
 
 from focuscrawl.config import values
 from focuscrawl.errors import BadInput
@@ -27,26 +26,16 @@ class Choice(TypedDict, total=False):
     limit: int | None  # at most so many pages
 
 
-@dataclass(frozen=True)
 class Selection:
-    rejected: bool
-    purpose: str | None
-    query: Query | None
-    since: float | None
-    limit: int | None
-
-    @classmethod
-    def of(cls, choice: Choice) -> Self:
+    def __init__(self, choice: Choice) -> None:
         """Checks everything now, before a file is opened or a loop begins."""
         values.table("the choice of pages", dict(choice), tuple(Choice.__annotations__))
         purpose, query, since, limit = (choice.get(name) for name in ("purpose", "query", "since", "limit"))
-        return cls(
-            bool(choice.get("rejected")),
-            None if purpose is None else values.purpose("purpose", purpose),
-            None if query is None else _query(query),
-            None if since is None else _moment(since),
-            None if limit is None else values.count("limit", limit),
-        )
+        self.rejected = bool(choice.get("rejected"))
+        self.purpose = None if purpose is None else values.purpose("purpose", purpose)
+        self.query = None if query is None else _query(query)
+        self.since = None if since is None else checked_moment(since)
+        self.limit = None if limit is None else values.count("limit", limit)
 
     def documents(self, store: MergedStore) -> Iterator[Document]:
         found = self._found(store, self.query) if self.query else store.kept(self.since, rejected=self.rejected)
@@ -76,7 +65,7 @@ def _query(given: object) -> Query:
     return query
 
 
-def _moment(given: object) -> float:
+def checked_moment(given: object) -> float:
     moment = read_moment(given.isoformat() if isinstance(given, date) else str(given))
     if moment is None:
         raise BadInput(f"--since must be {MOMENT_FORMS}, not {given!r}.")

@@ -1,9 +1,11 @@
-"""Arguments that take one text or several."""
+"""Arguments that take a URL, one text or several."""
 
 import os
 from collections.abc import Iterable
 
 from focuscrawl.errors import BadInput
+from focuscrawl.parsing.urls import absolute
+from focuscrawl.terminal import without_credentials
 
 Text = str | os.PathLike[str]
 Texts = Text | Iterable[Text] | None
@@ -17,3 +19,10 @@ def texts_of(name: str, given: Texts) -> list[str]:
             raise BadInput(f"{name} must be text or a list of texts, not {type(item).__name__}.")
         texts.append(os.fspath(item))
     return texts
+
+
+def checked_url(text: str) -> str:
+    url = absolute(text.strip()) if isinstance(text, str) else None
+    if url is None:
+        raise BadInput(f"{without_credentials(str(text))!r} is not an http or https URL.")
+    return url

@@ -4,6 +4,7 @@ import argparse
 import os
 from collections.abc import Mapping, Sequence
 
+from focuscrawl.cli.support.common import add_setting_flag
 from focuscrawl.config.arguments import ARGUMENTS
 
 
@@ -16,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def add_spider_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("-s", "--set", action="append", default=[], metavar="NAME=VALUE", help="a setting")
+    add_setting_flag(parser)
     parser.add_argument("-o", dest="append", metavar="FILE", help="append this run's kept pages to a feed")
     parser.add_argument("-O", dest="overwrite", metavar="FILE", help="the same, replacing the file")
 

@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Iterator
 from typing import Any
 
-from focuscrawl.cli.support.common import add_json_flag, open_folder, print_json
+from focuscrawl.cli.support.common import add_json_flag, open_folder, print_json, print_lines
 from focuscrawl.cli.support.labelled_pages import (
     Labelled,
     add_example_flags,
@@ -21,7 +21,6 @@ from focuscrawl.config.resolve import named_topic, remembered_plan
 from focuscrawl.config.topic import Plan, Topic
 from focuscrawl.errors import BadInput
 from focuscrawl.relevance.evaluation import evaluate
-from focuscrawl.terminal import printable
 
 MISTAKES_SHOWN = 10
 
@@ -58,7 +57,7 @@ def run(args: argparse.Namespace) -> None:
     if args.json:
         print_json(report)
     else:
-        print("\n".join(map(printable, _lines(report))))
+        print_lines(_lines(report))
 
 
 def _plan(args: argparse.Namespace) -> Plan:
@@ -66,7 +65,7 @@ def _plan(args: argparse.Namespace) -> Plan:
         return named_topic(" ".join(args.topic))[0]
     if has_example_flags(args) and len(local_crawls(args)) != 1:
         return Plan(Topic(name="", words=""))
-    with open_folder(args, any_worker=True) as folder:
+    with open_folder(args) as folder:
         return remembered_plan(folder)
 
 

@@ -4,10 +4,10 @@ import argparse
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 
-from focuscrawl.cli.support.common import add_json_flag, open_holder, print_json, url_argument
+from focuscrawl.api.texts import checked_url
+from focuscrawl.cli.support.common import add_json_flag, open_holder, print_json, print_lines
 from focuscrawl.control.explanation import Explanation, explain
 from focuscrawl.control.stored_crawl import StoredCrawl
-from focuscrawl.terminal import printable
 
 _ROLES = {"yes": "labelled yes", "no": "labelled no"}
 
@@ -18,14 +18,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    url = url_argument(args.url)
-    with open_holder(args, url, any_worker=True) as folder:
+    url = checked_url(args.url)
+    with open_holder(args, url) as folder:
         explanation = explain(StoredCrawl(folder), url)
     if args.json:
         print_json(asdict(explanation))
-        return
-    for line in _lines(explanation):
-        print(printable(line))
+    else:
+        print_lines(_lines(explanation))
 
 
 def _lines(about: Explanation) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 import argparse
 
+from focuscrawl.cli.support.common import add_setting_flag
 from focuscrawl.config.arguments import ARGUMENTS
 from focuscrawl.errors import BadInput
 
@@ -12,7 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     for name, summary in summaries.items():
         if name not in ("crawl_dir", "refresh"):
             parser.add_argument(f"--{name.replace('_', '-')}", help=summary)
-    parser.add_argument("-s", "--set", action="append", default=[], metavar="NAME=VALUE", help="a setting")
+    add_setting_flag(parser)
 
 
 def run(args: argparse.Namespace) -> None:

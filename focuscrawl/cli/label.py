@@ -5,14 +5,14 @@ import sys
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from focuscrawl.cli.support.common import add_json_flag, crawl_root, print_json, url_argument
+from focuscrawl.api.collection import Collection
+from focuscrawl.api.texts import checked_url
+from focuscrawl.cli.support.common import add_json_flag, crawl_root, print_json
 from focuscrawl.config.resolve import remembered_plan
 from focuscrawl.config.values import count
-from focuscrawl.control.elastic_changes import send_changes
-from focuscrawl.control.labelling import Verdicts, check_known, record_labels, set_labels
+from focuscrawl.control.labelling import LabelChanges, record_labels
 from focuscrawl.control.stored_crawl import StoredCrawl
 from focuscrawl.errors import BadInput
-from focuscrawl.folder import open_folders
 from focuscrawl.parsing.urls import key_of
 from focuscrawl.parsing.user_files.lists import read_labels
 from focuscrawl.parsing.user_files.tables import label_of
@@ -38,22 +38,23 @@ def run(args: argparse.Namespace) -> None:
     limit = count("--limit", args.limit)
     if args.url and args.file:
         raise BadInput("Give a URL or --file, not both.")
-    given: dict[str, bool | None] = {url_argument(args.url): _verdict(args.verdict)} if args.url else {}
+    given: dict[str, bool | None] = {checked_url(args.url): _verdict(args.verdict)} if args.url else {}
     given.update(read_labels(local_path(args.file)) if args.file else [])
-    with open_folders(crawl_root(args)) as folders:
-        crawls, store = [StoredCrawl(folder) for folder in folders], MergedStore(folders)
-        if args.url:
-            check_known(crawls[store.holder(key_of(*given)) or 0], *given)
-        if given:
-            _apply(crawls, given, as_json=args.json)
-            return
-        uncertain = store.least_certain(remembered_plan(folders[0]).threshold, limit)
+    collection = Collection(crawl_root(args))
+    if given or (given := _review(collection, limit, as_json=args.json)):
+        _report(collection, collection.label_all(given, only_known=bool(args.url)), as_json=args.json)
+
+
+def _review(collection: Collection, limit: int, *, as_json: bool) -> dict[str, bool | None]:
+    """List the least certain pages, or on a terminal ask about them."""
+    with collection.folders() as folders:
+        uncertain = MergedStore(folders).least_certain(remembered_plan(folders[0]).threshold, limit)
         if not uncertain:
             print("There is no stored page without a label.", file=sys.stderr)
-        if args.json or not (sys.stdin.isatty() and sys.stdout.isatty()):
-            _list(uncertain, as_json=args.json)
-        elif answers := _ask(crawls, uncertain):
-            _apply(crawls, answers, as_json=False)
+        if not as_json and sys.stdin.isatty() and sys.stdout.isatty():
+            return _ask([StoredCrawl(folder) for folder in folders], uncertain)
+    _list(uncertain, as_json=as_json)
+    return {}
 
 
 def _verdict(word: str | None) -> bool | None:
@@ -65,11 +66,10 @@ def _verdict(word: str | None) -> bool | None:
     return relevant
 
 
-def _apply(crawls: Sequence[StoredCrawl], verdicts: Verdicts, *, as_json: bool) -> None:
-    changes = set_labels(crawls[0], verdicts, crawls[1:])
-    for crawl in crawls:
-        send_changes(crawl.folder)
-    stored = {url: any(crawl.store.history(key_of(url)) for crawl in crawls) for url in changes.labels}
+def _report(collection: Collection, changes: LabelChanges, *, as_json: bool) -> None:
+    with collection.folders() as folders:
+        store, running = MergedStore(folders), any(folder.is_running() for folder in folders)
+        stored = {url: store.holder(key_of(url)) is not None for url in changes.labels}
     if as_json:
         labels = [{"url": url, "label": relevant, "stored": stored[url]} for url, relevant in changes.labels.items()]
         print_json(asdict(changes) | {"labels": labels})
@@ -88,7 +88,6 @@ def _apply(crawls: Sequence[StoredCrawl], verdicts: Verdicts, *, as_json: bool) 
         moved = f"{len(changes.left):,} left and {len(changes.joined):,} joined"
         print(f"{changes.kept:,} pages are kept, and {changes.kept_before:,} were before: {moved}.")
     else:
-        running = any(crawl.folder.is_running() for crawl in crawls)
         print("The running crawl takes this in." if running else "The next run takes this in.")
 
 
@@ -105,7 +104,7 @@ def _list(documents: Sequence[Document], *, as_json: bool) -> None:
         print(printable(f"{document.relevance:.2f}  {document.page.url}  {document.page.title}"))
 
 
-def _ask(crawls: Sequence[StoredCrawl], documents: Sequence[Document]) -> Verdicts:
+def _ask(crawls: Sequence[StoredCrawl], documents: Sequence[Document]) -> dict[str, bool | None]:
     """Each answer is stored at once, so that Ctrl-C loses none."""
     answers: dict[str, bool | None] = {}
     for number, document in enumerate(documents, 1):

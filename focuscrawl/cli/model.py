@@ -32,5 +32,5 @@ def _chosen(args: argparse.Namespace) -> str:
         return full_name(setting)
     if not args.crawl_dir:
         return DEFAULT
-    with open_folder(args, any_worker=True) as folder:
+    with open_folder(args) as folder:
         return str(folder.db.fact(ENCODER_FACT, DEFAULT))

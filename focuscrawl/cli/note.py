@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     url = absolute(printable(args.url))
-    with open_holder(args, url, any_worker=True) as folder:
+    with open_holder(args, url) as folder:
         store = PageStore(folder)
         if not url or not store.history(key := key_of(url)):
             raise BadInput(f"This crawl has stored no page at {without_credentials(args.url)}.")

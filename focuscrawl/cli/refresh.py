@@ -3,8 +3,10 @@
 import argparse
 
 from focuscrawl.cli.crawl import add_spider_options, run_spider, spider_options
-from focuscrawl.cli.support.common import open_folder
+from focuscrawl.cli.support.common import crawl_root, open_folder
 from focuscrawl.environment import from_environment
+from focuscrawl.errors import BadInput
+from focuscrawl.folder import crawl_folders, holds_crawl
 from focuscrawl.runtime.sharing import REDIS_FACT
 
 
@@ -15,6 +17,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    if not holds_crawl(root := crawl_root(args)) and len(found := crawl_folders(root)) > 1:
+        raise BadInput(f"This crawl has several workers. Choose one with --crawl-dir: {', '.join(map(str, found))}")
     with open_folder(args) as folder:
         path, redis_url = folder.path, folder.db.fact(REDIS_FACT)
     # First, so that the user's own -s wins.

@@ -14,7 +14,7 @@ from focuscrawl.environment import from_environment
 from focuscrawl.errors import BadInput, FocusError
 from focuscrawl.folder import CrawlFolder, FolderInUse, open_folders
 from focuscrawl.store.elastic.client import ElasticClient
-from focuscrawl.store.elastic.config import SETTING_NAMES, ElasticConfig
+from focuscrawl.store.elastic.config import ElasticConfig
 from focuscrawl.store.elastic.schema import Origin
 from focuscrawl.store.elastic.sender import Sender
 from focuscrawl.store.missing_vectors import pages_to_encode
@@ -31,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    config = None if args.embedded else Settings(args.settings, SETTING_NAMES).elastic()
+    config = None if args.embedded else Settings(args).elastic()
     if args.prune and not config:
         raise BadInput("--prune works on Elasticsearch. Set FOCUS_ELASTICSEARCH_URL or give --elasticsearch-url.")
     with open_folders(crawl_root(args)) as folders:

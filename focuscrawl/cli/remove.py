@@ -5,11 +5,10 @@ import sys
 from collections.abc import Iterator
 
 from focuscrawl.api.collection import Collection
-from focuscrawl.cli.support.common import agrees, crawl_root
+from focuscrawl.cli.support.common import confirm, crawl_root, print_lines
 from focuscrawl.cli.support.store_settings import Settings, add_elastic_flags
-from focuscrawl.errors import BadInput, FocusError
+from focuscrawl.errors import BadInput
 from focuscrawl.removal.plan import Removal
-from focuscrawl.store.elastic.config import SETTING_NAMES
 from focuscrawl.terminal import counted, printable
 
 SITES_SHOWN = 10
@@ -39,12 +38,11 @@ def run(args: argparse.Namespace) -> None:
     if args.undo:
         print(f"Queued {counted(collection.undo_removal(*args.urls, **chosen), 'URL')} for the next crawl.")
         return
-    elastic = Settings(args.settings, SETTING_NAMES).elastic()
+    elastic = Settings(args).elastic()
     planned = collection.removal(*args.urls, **chosen)
-    for line in _lines(planned):
-        print(printable(line), flush=True)
-    if not (args.yes or agrees("Erase them for good, and never fetch them again? [y/N] ")):
-        raise FocusError("Nothing was changed. Answer yes, or pass --yes.")
+    print_lines(_lines(planned))
+    if not args.yes:
+        confirm("Erase them for good, and never fetch them again? [y/N] ")
     try:
         removal = collection.remove(*args.urls, **chosen, elastic=elastic)
     except KeyboardInterrupt:

@@ -4,11 +4,13 @@ import argparse
 import sys
 from pathlib import Path
 
+from focuscrawl.api.exporting import check_outside
+from focuscrawl.api.selection import checked_moment
 from focuscrawl.cli.support.common import add_json_flag, crawl_root, print_json
 from focuscrawl.console.report import report_html, summarise
-from focuscrawl.errors import BadInput
+from focuscrawl.errors import as_bad_input
 from focuscrawl.folder import REPORT_NAME, open_folders
-from focuscrawl.store.times import MOMENT_FORMS, iso_time, read_moment
+from focuscrawl.store.times import MOMENT_FORMS, iso_time
 from focuscrawl.terminal import printable
 
 
@@ -23,23 +25,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    since = None
-    if args.since is not None and (since := read_moment(args.since)) is None:
-        raise BadInput(f"--since must be {MOMENT_FORMS}, not {args.since!r}.")
+    since = None if args.since is None else checked_moment(args.since)
     root = crawl_root(args)
     path = Path(args.out).expanduser() if args.out else root / REPORT_NAME
     with open_folders(root) as folders:
-        if any(str(path.resolve()).startswith(str(folder.db.path.resolve())) for folder in folders):
-            raise BadInput(f"--out {path} is the crawl's own database.")
+        check_outside(path, folders)
         summary = summarise(*folders, since=since)
     html = report_html(summary)
     if args.out == "-":
         sys.stdout.buffer.write(html.encode())
         return
-    try:
+    with as_bad_input(f"Cannot write to {path}"):
         path.write_text(html, encoding="utf-8")
-    except OSError as error:
-        raise BadInput(f"Cannot write to {path}: {error.strerror}.") from error
     if not args.json:
         print(printable(str(path)))
         return

@@ -2,7 +2,7 @@
 
 import argparse
 
-from focuscrawl.cli.support.common import agrees, open_folder
+from focuscrawl.cli.support.common import confirm, open_folder
 from focuscrawl.config.names import topic_name
 from focuscrawl.environment import from_environment
 from focuscrawl.errors import BadInput, FocusError
@@ -22,7 +22,7 @@ def run(args: argparse.Namespace) -> None:
     if args.topic:
         topic = topic_name(args.topic)
     else:
-        with open_folder(args, any_worker=True) as folder:
+        with open_folder(args) as folder:
             if not folder.db.fact(REDIS_FACT):
                 raise BadInput(f"{folder.path} is no shared crawl. To start it afresh, delete the folder.")
             topic, url = folder.topic_name, url or folder.db.fact(REDIS_FACT)
@@ -33,7 +33,7 @@ def run(args: argparse.Namespace) -> None:
         raise FocusError(f"{len(workers)} workers are on this crawl. Stop them, or wait for their leases to run out.")
     counts = frontier.counts()
     urls = counts.queued + counts.waiting + counts.leased + sum(counts.outcomes.values())
-    if not (args.yes or agrees(f"Forget the {urls:,} URLs of {topic!r} at {without_credentials(url)}? [y/N] ")):
-        raise FocusError("Nothing was changed. Answer yes, or pass --yes.")
+    if not args.yes:
+        confirm(f"Forget the {urls:,} URLs of {topic!r} at {without_credentials(url)}? [y/N] ")
     frontier.reset()
     print(f"Forgot the shared crawl {topic!r}. The workers' folders and Elasticsearch are as they were.")

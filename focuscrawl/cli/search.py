@@ -13,7 +13,7 @@ from focuscrawl.api.collection import Collection
 from focuscrawl.cli.support.common import add_json_flag, crawl_root, print_json
 from focuscrawl.cli.support.store_settings import Settings, add_elastic_flags
 from focuscrawl.errors import BadInput
-from focuscrawl.store.elastic.config import SETTING_NAMES, ElasticConfig
+from focuscrawl.store.elastic.config import ElasticConfig
 from focuscrawl.store.search.base import Results
 from focuscrawl.store.search.query import MAX_QUERY_LENGTH, Mode, Query, read_query
 from focuscrawl.store.search.snippets import Marked
@@ -73,7 +73,7 @@ def read_flags(
     """The query, and the server to ask if there is one."""
     if args.limit < 0 or args.page < 1:
         raise BadInput("--limit must be 0 or more, and --page 1 or more.")
-    settings = Settings(args.settings, (*SETTING_NAMES, "MAX_QUERY_LENGTH"))
+    settings = Settings(args, "MAX_QUERY_LENGTH")
     filters = {name: [value.strip() for value in getattr(args, name)] for name in _FILTERS}
     query = read_query(text, args.within, mode, _max_length(settings), **filters)
     if not (args.elasticsearch or settings.given.get("ELASTICSEARCH_URL")):

@@ -4,12 +4,10 @@ import argparse
 from collections.abc import Iterator
 from typing import Any
 
-from focuscrawl.cli.support.common import add_json_flag, crawl_root, print_json
+from focuscrawl.api.collection import Collection
+from focuscrawl.cli.support.common import add_json_flag, crawl_root, print_json, print_lines
 from focuscrawl.control.status import ARCHIVE_GAP, CrawlStatus
-from focuscrawl.control.stored_crawl import crawl_status
-from focuscrawl.folder import open_folders
 from focuscrawl.frontier.base import RestCause
-from focuscrawl.terminal import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,13 +15,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    with open_folders(crawl_root(args)) as folders:
-        status = crawl_status(folders)
+    status = Collection(crawl_root(args)).status()
     if args.json:
         print_json(_as_json(status))
-        return
-    for line in _lines(status):
-        print(printable(line))
+    else:
+        print_lines(_lines(status))
 
 
 def _as_json(status: CrawlStatus) -> dict[str, Any]:

@@ -6,7 +6,7 @@ import shutil
 from itertools import count
 from pathlib import Path
 
-from focuscrawl.cli.support.common import add_json_flag, print_json
+from focuscrawl.cli.support.common import add_json_flag, print_json, print_lines
 from focuscrawl.cli.support.labelled_pages import (
     add_example_flags,
     distinct,
@@ -23,9 +23,8 @@ from focuscrawl.config.options import OPTION_NAMES
 from focuscrawl.config.resolve import named_topic
 from focuscrawl.config.topic import Plan
 from focuscrawl.config.topic_file import LOCAL_MODELS, TopicFile, write_topic_file
-from focuscrawl.errors import BadInput
+from focuscrawl.errors import BadInput, as_bad_input
 from focuscrawl.folder import DEFAULT_ROOT
-from focuscrawl.terminal import printable
 
 MAX_SEEDS = 20
 
@@ -73,7 +72,7 @@ def run(args: argparse.Namespace) -> None:
     started = (DEFAULT_ROOT / name).exists() or args.crawl_dir
     lines.append(f"Check it: focuscrawl evaluate {shlex.quote(name)}")
     lines.append(f"Use it:   focuscrawl crawl {shlex.quote(str(target) if started else name)}")
-    print("\n".join(map(printable, lines)))
+    print_lines(lines)
 
 
 def _options(file: TopicFile, plan: Plan, *, in_place: bool) -> dict[str, object]:
@@ -87,8 +86,6 @@ def _options(file: TopicFile, plan: Plan, *, in_place: bool) -> dict[str, object
 def _back_up(path: Path) -> Path:
     names = (path.with_name(f"{path.name}.{number}.bak") for number in count(1))
     backup = next(name for name in names if not name.exists())
-    try:
+    with as_bad_input(f"Cannot keep a copy of {path}, so it stays as it is"):
         shutil.copy2(path, backup)
-    except OSError as error:
-        raise BadInput(f"Cannot keep a copy of {path}, so it stays as it is: {error.strerror}.") from error
     return backup

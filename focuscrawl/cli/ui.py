@@ -8,10 +8,10 @@ import socket
 import sys
 from pathlib import Path
 
+from focuscrawl.cli.support.common import add_setting_flag
 from focuscrawl.cli.support.store_settings import Settings
 from focuscrawl.errors import BadInput, FocusError
 from focuscrawl.folder import holds_crawl
-from focuscrawl.store.elastic.config import SETTING_NAMES
 
 DEFAULT_PORT = 8700
 THREADS = 8
@@ -20,9 +20,7 @@ THREADS = 8
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--port", type=int, default=DEFAULT_PORT, metavar="N", help="default: %(default)s; 0 picks one")
     parser.add_argument("--host", default="127.0.0.1", help="the address to listen on; any but loopback needs a token")
-    parser.add_argument(
-        "-s", "--set", action="append", default=[], metavar="NAME=VALUE", help="a setting for the crawls it starts"
-    )
+    add_setting_flag(parser, "a setting for the crawls it starts")
 
 
 def run(args: argparse.Namespace) -> None:
@@ -32,7 +30,7 @@ def run(args: argparse.Namespace) -> None:
     from focuscrawl.console.app import MAX_REQUEST_BYTES, create_app
     from focuscrawl.console.context import Console
 
-    settings = Settings(args.set, (*SETTING_NAMES, "UI_TOKEN", "CONTACT"))
+    settings = Settings(args, "UI_TOKEN", "CONTACT")
     if redis_url := settings.given.get("REDIS_URL"):
         os.environ["FOCUS_REDIS_URL"] = redis_url  # a folder remembers it without the password
     given_token = settings.get("UI_TOKEN")

@@ -23,7 +23,7 @@ from focuscrawl.config.stored import topic_from_data, topic_to_data
 from focuscrawl.config.topic import Plan, Topic
 from focuscrawl.config.topic_file import TopicFile, find_topic_file, is_topic_path, load_topic_file, name_of
 from focuscrawl.config.values import refresh, table
-from focuscrawl.errors import BadInput
+from focuscrawl.errors import BadInput, as_bad_input
 from focuscrawl.folder import (
     DATABASE_NAME,
     DEFAULT_ROOT,
@@ -99,16 +99,12 @@ def remembered_plan(folder: CrawlFolder) -> Plan:
 def remember(folder: CrawlFolder, **changes: object) -> Plan:
     """Change arguments, such as `threshold=0.6`, as if a run had given them. Returns the new plan."""
     names = tuple(name for name in ARGUMENTS if name not in ("topic", "crawl_dir", "max_pages", "refresh"))
-    options = resolve_options(table("the changes", changes, names))
-    with folder.db.transaction():
-        memory = _required_memory(folder)
-        memory = replace(memory, arguments=memory.arguments | options)
-        folder.db.set_fact(_FACT, asdict(memory))
-    return memory.plan()
+    edit_plan(folder, table("the changes", changes, names))
+    return remembered_plan(folder)
 
 
 def edit_plan(folder: CrawlFolder, changes: Mapping[str, Any]) -> None:
-    """As `remember`, and also for the topic's words and lists. Its name stays, as do its local documents."""
+    """Change arguments, and the topic's words and lists. Its name stays, as do its local documents."""
     arguments = {name: value for name, value in changes.items() if name not in _TOPIC_PARTS}
     with folder.db.transaction():
         memory = _required_memory(folder)
@@ -154,13 +150,11 @@ def _open(run: "_Run", path: Path) -> tuple[CrawlFolder, Plan]:
 
 
 def _look_into(path: Path) -> _Memory | None:
-    try:
+    with as_bad_input(f"Cannot write to crawl_dir {path}"):
         if path.is_file():
             raise BadInput(f"crawl_dir {path} is a file, not a folder.")
         if not holds_crawl(path):
             return None
-    except OSError as error:
-        raise BadInput(f"Cannot write to crawl_dir {path}: {error.strerror}.") from error
     if not (os.access(path, os.W_OK) and os.access(path / DATABASE_NAME, os.W_OK)):
         raise BadInput(f"Cannot write to crawl_dir {path}: it is read-only.")
     with CrawlFolder.open(path) as folder:

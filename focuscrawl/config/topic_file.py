@@ -19,7 +19,7 @@ from focuscrawl.config.names import topic_name
 from focuscrawl.config.options import OPTION_NAMES, Options, resolve_options
 from focuscrawl.config.stored import PAGE_FIELDS, page_to_data, pages_from_data
 from focuscrawl.config.topic import Plan, PositionWeights, Subtopic, Topic
-from focuscrawl.errors import BadInput
+from focuscrawl.errors import BadInput, as_bad_input
 from focuscrawl.parsing.language import detect_language
 from focuscrawl.parsing.user_files.text import is_file, is_folder, local_path, read_text
 from focuscrawl.records import Page
@@ -257,12 +257,10 @@ def write_topic_file(path: Path, topic: Topic, options: Mapping[str, object] | N
     }
     text = tomli_w.dumps({key: value for key, value in table.items() if value not in ("", (), [])})
     draft = path.with_name(f".{path.name}.draft")
-    try:
+    with as_bad_input(f"Cannot write the topic file {path}"):
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             draft.write_text(text, encoding="utf-8", errors="replace")
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise BadInput(f"Cannot write the topic file {path}: {error.strerror}.") from error

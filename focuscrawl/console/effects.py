@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from focuscrawl.control.labelling import MovedPage, moved_pages
 from focuscrawl.control.stored_crawl import StoredCrawl
 from focuscrawl.store.merged import MergedStore
 
@@ -16,18 +17,12 @@ class Change(NamedTuple):
     earlier: bool | None = None  # its label before
 
 
-class Moved(NamedTuple):
-    key: int
-    url: str
-    title: str
-
-
 @dataclass
 class Effect:
     changes: list[Change] = field(default_factory=list)  # several, if the user was quicker than the models
     is_known: bool = False
-    left: list[Moved] = field(default_factory=list)
-    joined: list[Moved] = field(default_factory=list)
+    left: list[MovedPage] = field(default_factory=list)
+    joined: list[MovedPage] = field(default_factory=list)
 
 
 class EffectMeter:
@@ -49,15 +44,11 @@ class EffectMeter:
             self.latest = Effect([*(one for one in earlier if one.key is None or one.key != change.key), change])
 
     def measure(self, crawl: StoredCrawl) -> None:
-        """Pages that were fetched meanwhile do not count."""
         with self._lock:
             if not self.latest or self.latest.is_known or not crawl.steering.is_applied:
                 return
-            effect = Effect(self.latest.changes, is_known=True)
-            for key, url, title, kept in crawl.folder.db.execute("SELECT key, url, title, kept FROM pages"):
-                if self._before.get(key, kept) != kept:
-                    (effect.joined if kept else effect.left).append(Moved(key, url, title))
-            self.latest, self._before = effect, {}
+            moved = moved_pages(MergedStore([crawl.folder]), self._before)
+            self.latest, self._before = Effect(self.latest.changes, True, *moved), {}
 
     def forget(self) -> None:
         with self._lock:

@@ -4,6 +4,7 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from focuscrawl.control.elastic_changes import send_changes
 from focuscrawl.control.stored_crawl import StoredCrawl
 from focuscrawl.errors import BadInput
 from focuscrawl.parsing.urls import key_of
@@ -34,10 +35,11 @@ class LabelChanges:
     joined: list[MovedPage]
 
 
-def check_known(crawl: StoredCrawl, url: str) -> None:
+def check_known(crawls: Sequence[StoredCrawl], url: str) -> None:
     """A single URL that the crawl has never seen is most likely mistyped."""
     key = key_of(url)
-    if not (crawl.store.history(key) or crawl.store.labels.get(key) is not None or crawl.frontier.record(key)):
+    is_stored = any(crawl.store.history(key) for crawl in crawls)
+    if not (is_stored or crawls[0].store.labels.get(key) is not None or crawls[0].frontier.record(key)):
         raise BadInput(f"This crawl has never seen {url}. To teach it that page, give it as an example.")
 
 
@@ -62,17 +64,20 @@ def set_labels(crawl: StoredCrawl, verdicts: Verdicts, others: Sequence[StoredCr
     holders = [one for one in crawls if any(one.store.history(key_of(url)) for url in labels)]
     turns = [*holders, *(one for one in crawls if one not in holders[-1:])]
     answers = [one.apply_changes() or _wait_for_run(one) for one in turns]
-    applied = all(answers)
-    after = store.verdicts()
-    # A page that a running crawl has fetched meanwhile was not moved by a label.
-    moved = (store.get(key) for key, kept in before.items() if applied and after.get(key, kept) != kept)
+    for one in crawls:
+        send_changes(one.folder)
+    left, joined = moved_pages(store, before) if all(answers) else ([], [])
+    return LabelChanges(labels, all(answers), sum(before.values()), store.count_kept(), left, joined)
+
+
+def moved_pages(store: MergedStore, before: Mapping[int, bool]) -> tuple[list[MovedPage], list[MovedPage]]:
+    """Those that have left the collection since these verdicts, and those that have joined, unless by a first fetch."""
     left: list[MovedPage] = []
     joined: list[MovedPage] = []
-    for document in sorted(filter(None, moved), key=lambda document: document.page.url):
-        (joined if document.kept else left).append(
-            MovedPage(document.page.url, document.page.title, document.relevance)
-        )
-    return LabelChanges(labels, applied, sum(before.values()), sum(after.values()), left, joined)
+    rows = store.rows("url, title, relevance, key, kept")
+    for url, title, relevance, _, kept in sorted(row for row in rows if before.get(row[3], row[4]) != row[4]):
+        (joined if kept else left).append(MovedPage(url, title, relevance))
+    return left, joined
 
 
 def _wait_for_run(crawl: StoredCrawl) -> bool:

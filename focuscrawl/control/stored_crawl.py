@@ -14,7 +14,7 @@ from focuscrawl.environment import from_environment
 from focuscrawl.folder import CrawlFolder, FolderInUse
 from focuscrawl.frontier.base import Frontier
 from focuscrawl.parsing.urls import key_of, site_of
-from focuscrawl.records import Result, StopReason
+from focuscrawl.records import Result
 from focuscrawl.runtime.sharing import frontier_of
 from focuscrawl.store.history import History
 from focuscrawl.store.merged import MergedStore
@@ -91,9 +91,7 @@ class StoredCrawl:
         except FolderInUse:
             return False
         with claimed:
-            history = History(self.folder.db)
-            if (run := history.last_run()) and run.ended_at is None:
-                history.end_run(StopReason.KILLED, "")  # or our claim would make it look alive
+            History(self.folder.db).end_killed_run()
             version = self.steering.version
             vars(self).pop("navigator", None)  # a crawl may have saved newer models since it was loaded
             due = True

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from focuscrawl.errors import BadInput
+from focuscrawl.errors import BadInput, as_bad_input
 from focuscrawl.importing.captures import RECORD_START
 from focuscrawl.parsing.user_files.text import is_file, is_folder, local_path
 from focuscrawl.store.gzip_members import MAGIC
@@ -57,11 +57,8 @@ def _paths(name: str) -> list[Path]:
 def _holds_records(path: Path) -> bool:
     if not path.is_file():
         raise BadInput(f"{path} is a pipe or a device. Save what it gives to a file, and import that.")
-    try:
-        with path.open("rb") as file:
-            head = file.read(_SNIFFED)
-    except OSError as error:
-        raise BadInput(f"Cannot read {path}: {error.strerror}.") from error
+    with as_bad_input(f"Cannot read {path}"), path.open("rb") as file:
+        head = file.read(_SNIFFED)
     for text in _readings(head):
         if hint := next((hint for magic, hint in _OTHER_KINDS.items() if text.startswith(magic)), ""):
             raise BadInput(f"{path} is no WARC file. {hint}")

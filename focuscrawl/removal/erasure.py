@@ -15,7 +15,7 @@ from focuscrawl.folder import REPORT_NAME, CrawlFolder, FolderInUse, holds_repor
 from focuscrawl.frontier.base import Frontier
 from focuscrawl.frontier.redis import RedisFrontier
 from focuscrawl.parsing.urls import key_of
-from focuscrawl.records import Outcome, StopReason
+from focuscrawl.records import Outcome
 from focuscrawl.relevance.model_file import drop_samples
 from focuscrawl.removal import plan, tables, warc_files
 from focuscrawl.removal.plan import Removal
@@ -92,9 +92,7 @@ def _claimed(paths: Sequence[Path]) -> Iterator[list[StoredCrawl]]:
         if isinstance(frontier, RedisFrontier) and any(worker.id not in ours for worker in frontier.workers()):
             raise FolderInUse("Other workers are on this crawl. Stop them, or wait for their leases to run out.")
         for crawl in crawls:
-            history = History(crawl.folder.db)
-            if (run := history.last_run()) and run.ended_at is None:
-                history.end_run(StopReason.KILLED, "")  # or our claim would make it look alive
+            History(crawl.folder.db).end_killed_run()
         yield crawls
 
 

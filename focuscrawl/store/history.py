@@ -4,7 +4,7 @@ import time
 from typing import NamedTuple
 
 from focuscrawl.database import Database
-from focuscrawl.records import Entry, Outcome
+from focuscrawl.records import Entry, Outcome, StopReason
 
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS fetches (
@@ -55,6 +55,11 @@ class History:
             "UPDATE runs SET ended_at = ?, reason = ?, message = ? WHERE serial = (SELECT max(serial) FROM runs)",
             (time.time(), reason, message),
         )
+
+    def end_killed_run(self) -> None:
+        """For whoever claims the folder without running its crawl. The claim would make such a run look alive."""
+        if (run := self.last_run()) and run.ended_at is None:
+            self.end_run(StopReason.KILLED, "")
 
     def last_run(self) -> PastRun | None:
         row = self._db.execute("SELECT started_at, ended_at, reason, message FROM runs ORDER BY serial DESC").fetchone()

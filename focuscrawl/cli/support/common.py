@@ -3,12 +3,14 @@
 import argparse
 import json
 import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from focuscrawl.errors import BadInput
-from focuscrawl.folder import CrawlFolder, crawl_folders, holds_crawl, only_crawl, open_folders
-from focuscrawl.terminal import without_credentials
+from focuscrawl.errors import FocusError
+from focuscrawl.folder import CrawlFolder, crawl_folders, only_crawl, open_folders
+from focuscrawl.terminal import printable
 
 
 def crawl_root(args: argparse.Namespace) -> Path:
@@ -16,40 +18,32 @@ def crawl_root(args: argparse.Namespace) -> Path:
     return Path(args.crawl_dir).expanduser() if args.crawl_dir else only_crawl()
 
 
-def crawl_path(args: argparse.Namespace, *, any_worker: bool = False) -> Path:
-    """For a command that works on one folder. With `any_worker`, the first of several will do."""
+def open_folder(args: argparse.Namespace) -> CrawlFolder:
+    """The crawl's folder, or its first worker's."""
     root = crawl_root(args)
-    found = [root] if holds_crawl(root) else crawl_folders(root) or [root]
-    if len(found) > 1 and not any_worker:
-        raise BadInput(f"This crawl has several workers. Choose one with --crawl-dir: {', '.join(map(str, found))}")
-    return found[0]
+    return CrawlFolder.open(next(iter(crawl_folders(root)), root))
 
 
-def open_folder(args: argparse.Namespace, *, any_worker: bool = False) -> CrawlFolder:
-    return CrawlFolder.open(crawl_path(args, any_worker=any_worker))
-
-
-def open_holder(args: argparse.Namespace, url: str | None, *, any_worker: bool = False) -> CrawlFolder:
+@contextmanager
+def open_holder(args: argparse.Namespace, url: str | None) -> Iterator[CrawlFolder]:
     """As `open_folder`, but among workers' folders it chooses the one that holds this page."""
     from focuscrawl.parsing.urls import key_of
     from focuscrawl.store.merged import MergedStore
 
     with open_folders(crawl_root(args)) as folders:
-        number = MergedStore(folders).holder(key_of(url)) if url and len(folders) > 1 else None
-    return open_folder(args, any_worker=any_worker) if number is None else CrawlFolder.open(folders[number].path)
-
-
-def url_argument(text: str) -> str:
-    from focuscrawl.parsing.urls import absolute
-
-    url = absolute(text.strip())
-    if url is None:
-        raise BadInput(f"{without_credentials(text)!r} is not an http or https URL.")
-    return url
+        yield folders[(MergedStore(folders).holder(key_of(url)) if url else None) or 0]
 
 
 def add_json_flag(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def add_setting_flag(parser: argparse.ArgumentParser, summary: str = "a setting") -> None:
+    parser.add_argument("-s", "--set", action="append", default=[], metavar="NAME=VALUE", help=summary)
+
+
+def print_lines(lines: Iterable[str]) -> None:
+    print("\n".join(map(printable, lines)), flush=True)
 
 
 def print_json(value: Any) -> None:
@@ -57,6 +51,7 @@ def print_json(value: Any) -> None:
     print(json.dumps(value, indent=2))
 
 
-def agrees(question: str) -> bool:
+def confirm(question: str) -> None:
     print(question, end="", file=sys.stderr, flush=True)
-    return sys.stdin.readline().strip().lower() in ("y", "yes")
+    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+        raise FocusError("Nothing was changed. Answer yes, or pass --yes.")

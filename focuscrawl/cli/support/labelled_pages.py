@@ -10,6 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
+from focuscrawl.cli.support.common import add_setting_flag
 from focuscrawl.config.topic import Plan, Topic
 from focuscrawl.config.topic_file import write_topic_file
 from focuscrawl.control.stored_crawl import StoredCrawl
@@ -37,7 +38,7 @@ def add_example_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--examples", action="append", default=[], metavar="SOURCE", help=f"relevant pages: {sources}")
     parser.add_argument("--counterexamples", action="append", default=[], metavar="SOURCE", help="the same, for others")
     parser.add_argument("--labels", action="append", default=[], metavar="FILE", help="a CSV of URLs with yes or no")
-    parser.add_argument("-s", "--set", action="append", default=[], metavar="NAME=VALUE", help="a setting for fetching")
+    add_setting_flag(parser, "a setting for fetching")
 
 
 def has_example_flags(args: argparse.Namespace) -> bool:

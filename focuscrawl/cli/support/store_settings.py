@@ -1,44 +1,35 @@
 """Settings for the commands that talk to Elasticsearch or Kibana without starting Scrapy."""
 
 import argparse
-from collections.abc import Sequence
 from difflib import get_close_matches
 
+from focuscrawl.cli.support.common import add_setting_flag
 from focuscrawl.environment import PREFIX, from_environment
 from focuscrawl.errors import BadInput
-from focuscrawl.store.elastic.config import ElasticConfig
+from focuscrawl.store.elastic.config import SETTING_NAMES, ElasticConfig
 
-
-def add_setting_flag(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "-s",
-        "--set",
-        action="append",
-        default=[],
-        dest="settings",
-        metavar="NAME=VALUE",
-        help="a setting, such as ELASTICSEARCH_API_KEY; it wins over the variable FOCUS_<NAME>",
-    )
+SETTING_HELP = "a setting, such as ELASTICSEARCH_API_KEY; it wins over the variable FOCUS_<NAME>"
 
 
 def add_elastic_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--elasticsearch-url",
         action="append",
-        dest="settings",
+        dest="set",
         type=lambda url: f"ELASTICSEARCH_URL={url}",
         default=[],
         metavar="URL",
         help="short for -s ELASTICSEARCH_URL=URL",
     )
-    add_setting_flag(parser)
+    add_setting_flag(parser, SETTING_HELP)
 
 
 class Settings:
-    def __init__(self, pairs: Sequence[str], known: Sequence[str]) -> None:
-        """Names that are not `known` are let pass, so that a crawl's flags can be reused, unless they look mistyped."""
+    def __init__(self, args: argparse.Namespace, *own_names: str) -> None:
+        """Unknown names are let pass, so that a crawl's flags can be reused, unless they look mistyped."""
         self.given: dict[str, str] = {}
-        for pair in pairs:
+        known = (*SETTING_NAMES, *own_names)
+        for pair in args.set:
             name, equals, value = pair.partition("=")
             if not equals or not name.isidentifier():
                 raise BadInput("-s needs NAME=VALUE.")  # what was typed may be a secret

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import chardet
 
-from focuscrawl.errors import BadInput
+from focuscrawl.errors import BadInput, as_bad_input
 
 logger = logging.getLogger(__name__)
 
@@ -44,11 +44,8 @@ def is_folder(path: Path) -> bool:
 
 
 def read_bytes(source: Traversable, what: str) -> bytes:
-    try:
-        with source.open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise BadInput(f"Cannot read the {what} {source}: {error.strerror}.") from error
+    with as_bad_input(f"Cannot read the {what} {source}"), source.open("rb") as file:
+        data = file.read(MAX_FILE_BYTES + 1)
     if len(data) > MAX_FILE_BYTES:
         raise BadInput(f"The {what} {source} is larger than {MAX_FILE_BYTES // 2**20} MiB.")
     return data
