@@ -7,7 +7,7 @@ from pathlib import Path
 from focuscrawl.api.exporting import check_outside
 from focuscrawl.api.selection import checked_moment
 from focuscrawl.cli.support.common import add_json_flag, crawl_root, print_json
-from focuscrawl.console.report import report_html, summarise
+from focuscrawl.console.report import Summary, report_html
 from focuscrawl.errors import as_bad_input
 from focuscrawl.folder import REPORT_NAME, open_folders
 from focuscrawl.store.times import MOMENT_FORMS, iso_time
@@ -30,7 +30,7 @@ def run(args: argparse.Namespace) -> None:
     path = Path(args.out).expanduser() if args.out else root / REPORT_NAME
     with open_folders(root) as folders:
         check_outside(path, folders)
-        summary = summarise(*folders, since=since)
+        summary = Summary(*folders, since=since)
     html = report_html(summary)
     if args.out == "-":
         sys.stdout.buffer.write(html.encode())

@@ -4,7 +4,6 @@ import json
 from base64 import b64encode
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from hashlib import sha256
 from heapq import nlargest
 from operator import attrgetter
@@ -14,16 +13,16 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from focuscrawl.config.resolve import remembered_plan
-from focuscrawl.console.chart import HarvestPlot, harvest_plot
+from focuscrawl.console.chart import harvest_plot
 from focuscrawl.console.markdown import excerpt
 from focuscrawl.console.rendering import render, static_text
-from focuscrawl.control.steering import HUBS_SHOWN, Steering
+from focuscrawl.control.steering import HUBS_SHOWN
+from focuscrawl.control.stored_crawl import StoredCrawl
 from focuscrawl.folder import CrawlFolder
 from focuscrawl.parsing.urls import key_of, site_of
 from focuscrawl.relevance.collocations import collocations
 from focuscrawl.store.history import History
 from focuscrawl.store.merged import MergedStore
-from focuscrawl.store.pages import PageStore
 
 PHRASES = 40
 PAGES = 20
@@ -39,89 +38,51 @@ class Listed(NamedTuple):
     excerpt: str = ""
 
 
-class Site(NamedTuple):
-    name: str
-    kept: int
-    judged: int
-
-
-@dataclass(frozen=True)
 class Changes:
-    count: int
-    pages: list[Listed]  # the most relevant
+    def __init__(self, pages: Sequence[Listed]) -> None:
+        self.count, self.pages = len(pages), nlargest(PAGES, pages, key=attrgetter("score"))
 
 
-@dataclass(frozen=True)
 class Summary:
-    topic: str
-    description: str
-    threshold: float
-    made_at: float
-    fetched: int
-    kept: int
-    site_count: int
-    phrases: list[tuple[str, int]]  # each with its number of pages
-    collocations: list[str]
-    subtopics: list[tuple[str, int]]
-    languages: list[tuple[str, int]]
-    sites: list[Site]
-    best: list[Listed]
-    hubs: list[Listed]
-    since: float
-    new: Changes
-    changed: Changes
-    plot: HarvestPlot
-
-
-def summarise(*folders: CrawlFolder, since: float | None = None) -> Summary:
     """Of one folder, or of all workers'. Without `since`, changes are counted from the start of the last run."""
-    store, plan = MergedStore(folders), remembered_plan(folders[0])
-    since = _start_of_last_run(folders) if since is None else since
-    phrases, subtopics, languages, kept, judged = (Counter[str]() for _ in range(5))
-    new: list[Listed] = []
-    changed: list[Listed] = []
-    columns = "url, title, relevance, kept, keywords, subtopic, language, first_seen, changed_at"
-    for url, title, relevance, is_kept, keywords, subtopic, language, first_seen, changed_at in store.rows(columns):
-        site = site_of(url)
-        judged[site] += 1
-        if is_kept:
-            kept[site] += 1
-            phrases.update(map(str.lower, json.loads(keywords)))
-            subtopics[subtopic] += 1
-            languages[language] += 1
-            if max(first_seen, changed_at) >= since:
-                (new if first_seen >= since else changed).append(Listed(url, title, relevance))
-    del subtopics[""], languages[""]
-    fetched = len({key for folder in folders for (key,) in folder.db.execute("SELECT key FROM fetches")})
-    best = store.best(COLLOCATION_PAGES)
-    hubs = {
-        hub.url: hub
-        for folder, own in zip(folders, store.stores, strict=True)
-        for hub in titled_hubs(own, Steering(folder))
-    }
-    return Summary(
-        topic=plan.topic.words,
-        description=plan.topic.description,
-        threshold=plan.threshold,
-        made_at=time(),
-        fetched=max(fetched, judged.total()),
-        kept=kept.total(),
-        site_count=len(kept),
-        phrases=_telling(phrases.most_common(PHRASES)),
-        collocations=collocations((one.page for one in best), PHRASES // 2),
-        subtopics=subtopics.most_common(),
-        languages=languages.most_common(ROWS),
-        sites=[Site(site, count, judged[site]) for site, count in kept.most_common(ROWS)],
-        best=[
+
+    def __init__(self, *folders: CrawlFolder, since: float | None = None) -> None:
+        store = MergedStore(folders)
+        self.plan, self.made_at = remembered_plan(folders[0]), time()
+        self.since = _start_of_last_run(folders) if since is None else since
+        self._count(store)
+        fetched = {key for folder in folders for (key,) in folder.db.execute("SELECT key FROM fetches")}
+        self.fetched = max(len(fetched), self.judged.total())
+        best = store.best(COLLOCATION_PAGES)
+        self.collocations = collocations((one.page for one in best), PHRASES // 2)
+        self.best = [
             Listed(one.page.url, one.page.title, one.relevance, excerpt(one.page, EXCERPT_LENGTH))
             for one in best[:PAGES]
-        ],
-        hubs=nlargest(HUBS_SHOWN, hubs.values(), key=attrgetter("score")),
-        since=since,
-        new=_changes(new),
-        changed=_changes(changed),
-        plot=harvest_plot(*(folder.db for folder in folders)),
-    )
+        ]
+        hubs = {hub.url: hub for folder in folders for hub in titled_hubs(StoredCrawl(folder))}
+        self.hubs = nlargest(HUBS_SHOWN, hubs.values(), key=attrgetter("score"))
+        self.plot = harvest_plot(*(folder.db for folder in folders))
+
+    def _count(self, store: MergedStore) -> None:
+        phrases, subtopics, languages, kept, judged = (Counter[str]() for _ in range(5))
+        new: list[Listed] = []
+        changed: list[Listed] = []
+        columns = "url, title, relevance, kept, keywords, subtopic, language, first_seen, changed_at"
+        for url, title, relevance, is_kept, keywords, subtopic, language, first_seen, changed_at in store.rows(columns):
+            site = site_of(url)
+            judged[site] += 1
+            if is_kept:
+                kept[site] += 1
+                phrases.update(map(str.lower, json.loads(keywords)))
+                subtopics[subtopic] += 1
+                languages[language] += 1
+                if max(first_seen, changed_at) >= self.since:
+                    (new if first_seen >= self.since else changed).append(Listed(url, title, relevance))
+        del subtopics[""], languages[""]
+        self.kept, self.site_count, self.sites, self.judged = kept.total(), len(kept), kept.most_common(ROWS), judged
+        self.phrases = _telling(phrases.most_common(PHRASES))
+        self.subtopics, self.languages = subtopics.most_common(), languages.most_common(ROWS)
+        self.new, self.changed = Changes(new), Changes(changed)
 
 
 def report_html(summary: Summary) -> str:
@@ -130,8 +91,8 @@ def report_html(summary: Summary) -> str:
     return render("report.html", it=summary, plot=summary.plot, style=Markup(style), style_hash=style_hash)
 
 
-def titled_hubs(store: PageStore, steering: Steering) -> list[Listed]:
-    known = [(url, store.history(key_of(url)), score) for url, score in steering.hubs]
+def titled_hubs(crawl: StoredCrawl) -> list[Listed]:
+    known = [(url, crawl.store.history(key_of(url)), score) for url, score in crawl.steering.hubs]
     return [Listed(url, page.title if page else "", score) for url, page, score in known]
 
 
@@ -145,7 +106,3 @@ def _start_of_last_run(folders: Sequence[CrawlFolder]) -> float:
     runs = [run for folder in folders if (run := History(folder.db).last_run())]
     latest = max((run.started_at for run in runs), default=0.0)
     return min((run.started_at for run in runs if (run.ended_at or latest) >= latest), default=latest)
-
-
-def _changes(pages: Sequence[Listed]) -> Changes:
-    return Changes(len(pages), nlargest(PAGES, pages, key=attrgetter("score")))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from focuscrawl.folder import CrawlFolder
-from focuscrawl.frontier.base import Counts, Frontier, RestCause, RestingHost, SiteCounts
+from focuscrawl.frontier.base import Counts, Frontier, RestingHost, SiteCounts
 from focuscrawl.frontier.redis_team import Member
 from focuscrawl.records import DOWNLOADED, Outcome, StopReason
 from focuscrawl.store.history import History, PastRun
@@ -56,16 +56,6 @@ class CrawlStatus:
     @property
     def harvest(self) -> float:
         return self.kept / max(self.fetched, 1)
-
-    @property
-    def walled(self) -> list[RestingHost]:
-        """The hosts that refuse everything for now."""
-        return [host for host in self.resting if host.cause is RestCause.WALLED]
-
-    @property
-    def offline(self) -> bool:
-        """Whether no host answers, so that the network is probably down."""
-        return any(host.cause is RestCause.OFFLINE for host in self.resting)
 
     @property
     def stop_reason(self) -> str:

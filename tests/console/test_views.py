@@ -72,12 +72,12 @@ def test_teaching_asks_about_the_least_certain_first(client):
         ("steer", {"threshold": "0.9", "weight_anchor": "nan"}, "weight_anchor", "Anchor must be"),
         ("steer/urls", {"urls": "http://a.test/\nftp://me:hunter2@b.test/"}, "urls", "“ftp://b.test/” is not"),
         ("steer/urls", {"urls": " "}, "urls", "Give a URL"),
-        ("sites", {"site": "<b>", "action": "block"}, "site", "Site must be"),
-        ("sites", {"site": "", "action": "block"}, "site", "Give a site"),
-        ("sites", {"site": "cornell", "action": "block"}, "site", "“cornell” is not a site"),
-        ("sites", {"site": "wiki test", "action": "block"}, "site", "“wiki test” is not a site"),
-        ("sites", {"site": "co.uk", "action": "block"}, "site", "“co.uk” is not a site"),
-        ("sites", {"site": "a.test"}, "site", "Choose Boost or Block"),
+        ("steer/sites", {"site": "<b>", "action": "block"}, "site", "Site must be"),
+        ("steer/sites", {"site": "", "action": "block"}, "site", "Give a site"),
+        ("steer/sites", {"site": "cornell", "action": "block"}, "site", "“cornell” is not a site"),
+        ("steer/sites", {"site": "wiki test", "action": "block"}, "site", "“wiki test” is not a site"),
+        ("steer/sites", {"site": "co.uk", "action": "block"}, "site", "“co.uk” is not a site"),
+        ("steer/sites", {"site": "a.test"}, "site", "Choose Boost or Block"),
         ("continue", {"max_pages": "many"}, "max_pages", "Maximum pages must be a whole number"),
         ("settings", {"words": " "}, "words", "Say in a few words"),
         ("settings", {"exclude": "^/tag/.*$"}, "exclude", "Skip URLs like must be URL patterns"),
@@ -98,7 +98,7 @@ def test_bad_steering_marks_its_field_and_changes_nothing(client, folder, path, 
 def test_a_host_or_a_url_stands_for_its_site(client, folder):
     with opened(folder) as crawl:
         crawl.steering.note_runner(Runner(plug_ins=True))
-        client.post(f"{BIRDS}/sites", data={"site": "https://www.Owls.test:8/x, [::1]", "action": "block"})
+        client.post(f"{BIRDS}/steer/sites", data={"site": "https://www.Owls.test:8/x, [::1]", "action": "block"})
         assert crawl.steering.site_weights == {"owls.test": 0, "::1": 0}
 
 

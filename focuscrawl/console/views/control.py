@@ -53,8 +53,7 @@ def add_routes(app: Flask) -> None:
     app.get("/crawls/<name>/steer")(steer)
     app.post("/crawls/<name>/steer")(tune)
     app.post("/crawls/<name>/steer/urls")(submit)
-    app.post("/crawls/<name>/sites")(weigh_site)
-    app.get("/crawls/<name>/sites")(steer)  # where a reload leads after a refused form
+    app.post("/crawls/<name>/steer/sites")(weigh_site)
 
 
 def continue_crawl() -> Response:

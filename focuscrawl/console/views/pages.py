@@ -9,7 +9,7 @@ from focuscrawl.console.context import collection, console, crawl, crawl_page, l
 from focuscrawl.console.forms import FieldError, quoted
 from focuscrawl.console.markdown import characters_left_out, page_html
 from focuscrawl.console.views.control import steer
-from focuscrawl.console.views.status import meaning_of
+from focuscrawl.console.views.status import MEANINGS
 from focuscrawl.control.explanation import explain
 from focuscrawl.errors import BadInput
 from focuscrawl.parsing.urls import key_of
@@ -45,7 +45,7 @@ def look_up() -> Response:
     if request.headers.get("X-Live") == stamp:
         return Response(status=204)
     about = explain(stored, url)
-    meaning = _STATES.get(about.state) or meaning_of(Outcome(about.outcome))
+    meaning = _STATES.get(about.state) or MEANINGS[Outcome(about.outcome)]
     other = record.result.other_url if record and record.result else ""
     parts = stored.steering.link_weights
     return crawl_page("url.html", url=url, about=about, meaning=meaning, other=other, link_parts=parts, stamp=stamp)

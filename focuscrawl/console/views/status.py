@@ -3,9 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from contextlib import ExitStack
-from dataclasses import dataclass
 from types import MappingProxyType
-from typing import NamedTuple
 
 from flask import Flask, abort, g, redirect, url_for
 from werkzeug.wrappers import Response
@@ -14,12 +12,12 @@ from focuscrawl.console import plan_fields
 from focuscrawl.console.catalogue import FAILURES, state_of
 from focuscrawl.console.chart import harvest_plot
 from focuscrawl.console.context import crawl, crawl_page, link, page_number
-from focuscrawl.console.report import report_html, summarise, titled_hubs
+from focuscrawl.console.report import Summary, report_html, titled_hubs
 from focuscrawl.console.starting import form_of_false_start
 from focuscrawl.control.status import downloaded
 from focuscrawl.database import Database
-from focuscrawl.frontier.base import Counts, Frontier, Record, RestCause, RestingHost, SiteCounts
-from focuscrawl.records import Entry, Outcome
+from focuscrawl.frontier.base import Frontier, RestCause
+from focuscrawl.records import Outcome
 from focuscrawl.store.history import Fetch, History
 
 ROWS = 10
@@ -58,28 +56,25 @@ MEANINGS: Mapping[Outcome, str] = MappingProxyType(
 _ERRORS = frozenset({Outcome.HTTP_ERROR, Outcome.FAILED, Outcome.UNREADABLE, Outcome.OVER_LIMIT})
 
 
-class Tally(NamedTuple):
-    outcome: Outcome
-    meaning: str
-    urls: int
-    is_error: bool
-    causes: list[str]  # the commonest
+class Tally:
+    def __init__(self, frontier: Frontier, outcome: Outcome, urls: int) -> None:
+        self.outcome, self.meaning, self.urls, self.is_error = outcome, MEANINGS[outcome], urls, outcome in _ERRORS
+        # In Redis, finding the URLs of an outcome is too slow to do at every refresh.
+        sample = frontier.ended([outcome], SAMPLE) if self.is_error and not frontier.shared else []
+        reasons = Counter(record.result.reason for record in sample if record.result and record.result.reason)
+        self.causes = [reason for reason, _ in reasons.most_common(CAUSES)]
 
 
-@dataclass(frozen=True)
 class Queue:
     """What the frontier says."""
 
-    is_shared: bool
-    counts: Counts
-    fetched: int
-    kept: int
-    in_flight: list[Entry]
-    head: list[Entry]
-    sites: list[SiteCounts]
-    resting: list[RestingHost]
-    walled: list[RestingHost]
-    tallies: list[Tally]
+    def __init__(self, frontier: Frontier) -> None:
+        self.is_shared, self.counts, away = frontier.shared, frontier.counts(), frontier.resting_hosts(RESTING_READ)
+        self.fetched, self.kept = downloaded(self.counts), self.counts.outcomes.get(Outcome.KEPT, 0)
+        self.in_flight, self.head, self.sites = frontier.leased()[:FEW_ROWS], frontier.head(ROWS), frontier.sites(ROWS)
+        self.resting = [host for host in away if host.cause not in (RestCause.BLOCKED, RestCause.WALLED)][:FEW_ROWS]
+        self.walled = [host for host in away if host.cause is RestCause.WALLED]
+        self.tallies = [Tally(frontier, *pair) for pair in Counter(self.counts.outcomes).most_common()]
 
 
 def add_routes(app: Flask) -> None:
@@ -100,7 +95,7 @@ def live(error: Exception | None = None) -> Response:
             stored.share_steering()  # a worker that has stopped would not know of what was chosen since
             db.execute("BEGIN")  # read one moment, or a URL could show as both under way and done
             snapshot.callback(db.connection.rollback)
-            queue = _queue(frontier)
+            queue = Queue(frontier)
         except FAILURES as failure:  # Redis is away, but the folder still has much to show
             outage = str(failure)
         latest, plot = [_as_judged_now(db, fetch) for fetch in history.latest_fetches(ROWS)], harvest_plot(db)
@@ -111,7 +106,7 @@ def live(error: Exception | None = None) -> Response:
         outage=outage,
         latest=latest,
         plot=plot,
-        hubs=titled_hubs(stored.store, stored.steering),
+        hubs=titled_hubs(stored),
         site_weights=stored.steering.site_weights,
         limit_field=plan_fields.MAX_PAGES._replace(hint=""),
         last_limit=stored.steering.runner.max_pages,
@@ -128,7 +123,7 @@ def outcome(word: str) -> Response:
     return crawl_page(
         "outcome.html",
         word=word,
-        meaning=meaning_of(wanted),
+        meaning=MEANINGS[wanted],
         records=records,
         total=total,
         number=number,
@@ -138,7 +133,7 @@ def outcome(word: str) -> Response:
 
 def report() -> Response:
     folder = crawl().folder
-    response = Response(report_html(summarise(folder)), mimetype="text/html")
+    response = Response(report_html(Summary(folder)), mimetype="text/html")
     name = g.name if g.name.isascii() else "focuscrawl"
     response.headers.set("Content-Disposition", "attachment", filename=f"{name}-report.html")
     return response
@@ -147,34 +142,3 @@ def report() -> Response:
 def _as_judged_now(db: Database, fetch: Fetch) -> Fetch:
     row = db.execute("SELECT relevance, kept FROM pages WHERE key = ?", (fetch.key,)).fetchone()
     return fetch._replace(relevance=row[0], outcome=Outcome.KEPT if row[1] else Outcome.REJECTED) if row else fetch
-
-
-def _queue(frontier: Frontier) -> Queue:
-    counts, resting = frontier.counts(), frontier.resting_hosts(RESTING_READ)
-    return Queue(
-        is_shared=frontier.shared,
-        counts=counts,
-        fetched=downloaded(counts),
-        kept=counts.outcomes.get(Outcome.KEPT, 0),
-        in_flight=frontier.leased()[:FEW_ROWS],
-        head=frontier.head(ROWS),
-        sites=frontier.sites(ROWS),
-        resting=[host for host in resting if host.cause not in (RestCause.BLOCKED, RestCause.WALLED)][:FEW_ROWS],
-        walled=[host for host in resting if host.cause is RestCause.WALLED],
-        tallies=[_tally(frontier, *pair) for pair in Counter(counts.outcomes).most_common()],
-    )
-
-
-def _tally(frontier: Frontier, ended: Outcome, urls: int) -> Tally:
-    # In Redis, finding the URLs of an outcome is too slow to do at every refresh.
-    sample = frontier.ended([ended], SAMPLE) if ended in _ERRORS and not frontier.shared else []
-    return Tally(ended, meaning_of(ended), urls, ended in _ERRORS, _causes(sample))
-
-
-def meaning_of(ended: Outcome) -> str:
-    return MEANINGS.get(ended, ended.value.capitalize())
-
-
-def _causes(records: list[Record]) -> list[str]:
-    reasons = Counter(record.result.reason for record in records if record.result and record.result.reason)
-    return [reason for reason, _ in reasons.most_common(CAUSES)]
