@@ -1,4 +1,4 @@
-"""What the crawl's middlewares, pipelines and scheduler have in common."""
+"""What the crawl's middlewares, pipelines, scheduler and their helpers have in common."""
 
 from typing import Self
 

@@ -2,42 +2,26 @@
 
 import os
 import time
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from focuscrawl.control.steering import BLOCK, Order, Runner, Steering
-from focuscrawl.focus.navigator import Navigator
-from focuscrawl.frontier.base import Frontier
 from focuscrawl.records import StopReason
-from focuscrawl.runtime.run import Run
-from focuscrawl.runtime.sharing import Shared
-from focuscrawl.runtime.state import RunState
-from focuscrawl.runtime.visit import Visits
-from focuscrawl.scheduler.seeder import Seeder
-from focuscrawl.scheduler.throttle import Throttle
+from focuscrawl.runtime.component import Component
+from focuscrawl.runtime.services import Services
 
 HUBS_SECONDS = 10.0
 
 
-@dataclass(eq=False)
-class ControlPoller:
-    """`site_weights` is the URL filter's, and is kept up to date in place."""
-
-    _steering: Steering
-    _frontier: Frontier
-    _navigator: Navigator
-    _seeder: Seeder
-    _throttle: Throttle
-    _site_weights: dict[str, float]
-    _visits: Visits
-    _run: Run
-    _state: RunState
-    _plug_ins: bool
-    _shared: Shared | None
-
-    def __post_init__(self) -> None:
+class ControlPoller(Component):
+    def _setup(self, services: Services) -> None:
+        self._steering, self._frontier, self._shared = Steering(services.folder), services.frontier, services.shared
+        self._navigator, self._seeder, self._throttle = services.navigator, services.seeder, services.throttle
+        self._run, options = services.run, services.options
+        self._site_weights = services.url_filter.site_weights  # kept up to date in place
+        plug_ins = bool(options.classifier or options.scorer or options.without)
         plan, parts = self._navigator.plan, list(self._navigator.link_weights)
         max_pages = self._steering.runner.max_pages if plan.refresh else plan.max_pages
-        self._runner = Runner(os.getpid(), time.time(), False, self._plug_ins, parts, max_pages)
+        self._runner = Runner(os.getpid(), time.time(), False, plug_ins, parts, max_pages)
         self._version = self._applied = -1
         self._reopening = False
         self._hubs_due = 0.0

@@ -1,49 +1,28 @@
 """A run's start, its work of every second, and its end."""
 
 import logging
-from collections.abc import Callable
-from dataclasses import dataclass
 
 from scrapy.utils.asyncio import create_looping_call
 
-from focuscrawl.control.status import ARCHIVE_GAP, CrawlStatus, downloaded, status_of
-from focuscrawl.focus.navigator import Navigator
-from focuscrawl.folder import CrawlFolder
-from focuscrawl.frontier.base import Frontier
+from focuscrawl.control.status import ARCHIVE_GAP, downloaded, status_of
 from focuscrawl.records import StopReason
+from focuscrawl.runtime.component import Component
 from focuscrawl.runtime.control_poller import ControlPoller
 from focuscrawl.runtime.internals import keep_cookies_offline
-from focuscrawl.runtime.run_modes import RunMode
-from focuscrawl.runtime.state import RunState
-from focuscrawl.runtime.visit import Visits
-from focuscrawl.scheduler.seeder import Seeder
-from focuscrawl.scheduler.walls import Walls
+from focuscrawl.runtime.services import Services
 from focuscrawl.store.history import History
-from focuscrawl.store.pages import PageStore
 
 logger = logging.getLogger(__name__)
 
 TICK_SECONDS = 1.0
 
 
-@dataclass(eq=False)
-class Lifecycle:
-    """`release` closes the folder and whatever else the run has opened."""
-
-    _folder: CrawlFolder
-    _frontier: Frontier
-    _store: PageStore
-    _navigator: Navigator
-    _seeder: Seeder
-    _walls: Walls
-    _poller: ControlPoller
-    _mode: RunMode
-    _visits: Visits
-    _state: RunState
-    _release: Callable[[], None]
-
-    def __post_init__(self) -> None:
-        self.final_status: CrawlStatus | None = None
+class Lifecycle(Component):
+    def _setup(self, services: Services) -> None:
+        self._folder, self._frontier, self._store = services.folder, services.frontier, services.store
+        self._navigator, self._seeder, self._walls = services.navigator, services.seeder, services.walls
+        self._mode, self._run, self._release = services.mode, services.run, services.release
+        self.poller = ControlPoller(self._crawler)
         self._history = History(self._folder.db)
         self._ticker = create_looping_call(self._tick)
 
@@ -53,7 +32,7 @@ class Lifecycle:
         if lost := len(self._store.archive.lost()):
             logger.warning("%s", ARCHIVE_GAP.format(lost))
         self._frontier.recover()
-        self._poller.start()
+        self.poller.start()
         self._history.begin_run()
         self._walls.start()
         logger.info("The topic is read as: %s.", self._navigator.plan.topic.wording)
@@ -75,11 +54,11 @@ class Lifecycle:
         with state.guarded():
             self._mode.close(state.reason)
             self._navigator.save()
-            self._poller.note_hubs()
+            self.poller.note_hubs()
         with state.guarded():
             self._history.end_run(state.reason, str(state.failure) if state.reason == StopReason.ERROR else "")
         with state.guarded():
-            self.final_status = status_of(self._folder, self._frontier, self._store)
+            self._run.final_status = status_of(self._folder, self._frontier, self._store)
         with state.guarded():
             self._release()
 
@@ -94,6 +73,6 @@ class Lifecycle:
         with self._state.guarded(bugs_too=True):
             self._frontier.renew([visit.lease for visit in self._visits.values()])
             self._seeder.take_start_urls()
-            self._poller.poll()
+            self.poller.poll()
             self._walls.poll()
         self._state.wake()

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from focuscrawl.records import DOWNLOADED, Outcome, Result
 
 if TYPE_CHECKING:
+    from focuscrawl.control.status import CrawlStatus
     from focuscrawl.store.elastic.feeder import FeedReport
 
 LOW_HARVEST = 0.02
@@ -69,6 +70,7 @@ class Run:
     indexed: "FeedReport | None" = None
     refreshed: Refreshed | None = None  # only in a refresh, whose revisits count as `pages` but not in `outcomes`
     imported: Imported | None = None
+    final_status: "CrawlStatus | None" = None
     _recent: deque[bool] = field(default_factory=deque)
 
     @property

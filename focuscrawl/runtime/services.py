@@ -1,4 +1,4 @@
-"""Builds the parts of a running crawl. It has no behaviour: each `Component` takes what it uses."""
+"""Builds the parts that a running crawl shares. It has no behaviour: each `Component` takes what it uses."""
 
 from contextlib import ExitStack
 from functools import partial
@@ -9,7 +9,6 @@ from scrapy.exceptions import NotConfigured
 
 from focuscrawl.browser.policy import RenderPolicy
 from focuscrawl.config.resolve import open_crawl
-from focuscrawl.control.steering import Steering
 from focuscrawl.discovery.search import SearchConfig
 from focuscrawl.encoder.choice import encoder_for_crawl
 from focuscrawl.errors import FocusError
@@ -23,10 +22,8 @@ from focuscrawl.refresh.mode import Refresh
 from focuscrawl.refresh.notices import Notices
 from focuscrawl.refresh.planner import RefreshPlanner
 from focuscrawl.removal.rules import Removals
-from focuscrawl.runtime.control_poller import ControlPoller
 from focuscrawl.runtime.feeds import check_feeds
 from focuscrawl.runtime.internals import wake_engine
-from focuscrawl.runtime.lifecycle import Lifecycle
 from focuscrawl.runtime.options import setting
 from focuscrawl.runtime.run import Run
 from focuscrawl.runtime.run_modes import RunMode
@@ -34,7 +31,6 @@ from focuscrawl.runtime.sharing import connect, open_frontier
 from focuscrawl.runtime.spider_modes import SpiderMode, mode_of
 from focuscrawl.runtime.state import RunState
 from focuscrawl.runtime.visit import Visits
-from focuscrawl.scheduler.dispatcher import Dispatcher
 from focuscrawl.scheduler.finisher import Finisher
 from focuscrawl.scheduler.intake import Intake
 from focuscrawl.scheduler.named_hosts import NamedHosts
@@ -95,7 +91,7 @@ class Services:
             )
             self.parsers = ParserPool(options.limits)
             resources.callback(self.parsers.close)
-            release = resources.pop_all().close
+            self.release = resources.pop_all().close  # closes the folder and all else that the run has opened
 
         frontier.policy = navigator.policy(
             Policy(options.host_concurrency, options.delay, plan.max_per_site, options.lease_seconds)
@@ -103,9 +99,9 @@ class Services:
         self.folder, self.store, self.navigator, self.url_filter = folder, store, navigator, url_filter
         self.frontier: Frontier = frontier
         self.shared = shared
-        visits = self.visits = Visits()
+        self.visits = Visits()
         run = self.run = Run(options.low_harvest_pages)
-        state = self.state = RunState(folder.path, partial(wake_engine, crawler), spider_mode.report)
+        self.state = RunState(folder.path, partial(wake_engine, crawler), spider_mode.report)
         self.schedule = Schedule(folder.db, options.refresh_intervals)
         self.throttle = Throttle(frontier, options, settings)
         self._spent = SpentUrls(Doubts(folder.db), frontier, store, run)
@@ -113,12 +109,12 @@ class Services:
         self.readmission = Readmission(frontier, navigator, url_filter, store, options.obey_robots)
         store.on_recovered = partial(spider_mode.feed_page, plan.topic.name)
         budget = SitemapBudget(lambda: run.pages, lambda: navigator.plan.max_pages)
-        sitemaps = self.sitemaps = SitemapQueue(
+        self.sitemaps = SitemapQueue(
             frontier, navigator, url_filter, SitemapBacklog(folder.db), budget, options.limits, options.sitemaps
         )
-        requests = spider_mode.requests(crawler.spider, options.limits)
+        requests = self.requests = spider_mode.requests(crawler.spider, options.limits)
         self.intake = Intake(frontier, navigator, url_filter, requests, options.max_redirects)
-        seeder = self.seeder = Seeder(folder.db, frontier, navigator, url_filter, shared, search)
+        self.seeder = Seeder(folder.db, frontier, navigator, url_filter, shared, search)
         finisher = Finisher(
             folder.db,
             frontier,
@@ -131,27 +127,7 @@ class Services:
             run,
             crawler.stats,
         )
-        mode = self.mode = self._run_mode(spider_mode, finisher, crawler)
-        self.dispatcher = Dispatcher(
-            frontier, navigator, url_filter, self.throttle, sitemaps, requests, mode, visits, run, state
-        )
-        plug_ins = bool(options.classifier or options.scorer or options.without)
-        poller = self.poller = ControlPoller(
-            Steering(folder),
-            frontier,
-            navigator,
-            seeder,
-            self.throttle,
-            url_filter.site_weights,
-            visits,
-            run,
-            state,
-            plug_ins,
-            shared,
-        )
-        self.lifecycle = Lifecycle(
-            folder, frontier, store, navigator, seeder, self.walls, poller, mode, visits, state, release
-        )
+        self.mode = self._run_mode(spider_mode, finisher, crawler)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:

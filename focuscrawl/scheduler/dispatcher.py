@@ -1,22 +1,15 @@
 """Takes the next URL from the frontier, and makes a visit of it."""
 
 import time
-from dataclasses import dataclass
 
 from scrapy import Request
 
-from focuscrawl.focus.navigator import Navigator
-from focuscrawl.frontier.base import Frontier, Idle, Lease, RestCause
+from focuscrawl.frontier.base import Idle, Lease, RestCause
 from focuscrawl.parsing.urls import host_of
 from focuscrawl.records import Outcome, Result, Role, StopReason, Tier
-from focuscrawl.runtime.run import Run
-from focuscrawl.runtime.run_modes import RunMode
-from focuscrawl.runtime.state import RunState
-from focuscrawl.runtime.visit import Visit, Visits
-from focuscrawl.scheduler.requests import Requests
-from focuscrawl.scheduler.sitemaps import SitemapQueue
-from focuscrawl.scheduler.throttle import Throttle
-from focuscrawl.scheduler.url_filter import UrlFilter
+from focuscrawl.runtime.component import Component
+from focuscrawl.runtime.services import Services
+from focuscrawl.runtime.visit import Visit
 
 NEWS_SECONDS = 1.0  # for which a young crawl waits for a page under way
 SHARED_POLL_SECONDS = 0.05  # other workers cannot wake this one
@@ -24,18 +17,11 @@ _BLOCK_SECONDS = 365 * 86_400.0
 _LOST_REQUEST = Result(Outcome.FAILED, "its callback or arguments could not be stored, and that run has ended")
 
 
-@dataclass(eq=False)
-class Dispatcher:
-    _frontier: Frontier
-    _navigator: Navigator
-    _filter: UrlFilter
-    _throttle: Throttle
-    _sitemaps: SitemapQueue
-    _requests: Requests
-    _mode: RunMode
-    _visits: Visits
-    _run: Run
-    _state: RunState
+class Dispatcher(Component):
+    def _setup(self, services: Services) -> None:
+        self._frontier, self._navigator, self._filter = services.frontier, services.navigator, services.url_filter
+        self._throttle, self._sitemaps, self._requests = services.throttle, services.sitemaps, services.requests
+        self._mode, self._run = services.mode, services.run
 
     def is_within_budget(self) -> bool:
         """Whether one more visit fits into `max_pages`. Stops the run once those pages are in."""

@@ -11,7 +11,9 @@ from scrapy.utils.asyncio import CallLaterResult, call_later
 from focuscrawl.frontier.base import Idle
 from focuscrawl.runtime.component import Component
 from focuscrawl.runtime.internals import in_progress
+from focuscrawl.runtime.lifecycle import Lifecycle
 from focuscrawl.runtime.services import Services
+from focuscrawl.scheduler.dispatcher import Dispatcher
 
 SLICE_SECONDS = 0.05  # of work before the reactor gets a turn
 _ENCODER_POLL_SECONDS = 0.02
@@ -19,9 +21,9 @@ _ENCODER_POLL_SECONDS = 0.02
 
 class FocusScheduler(Component, BaseScheduler):
     def _setup(self, services: Services) -> None:
-        self._concurrency, self._lifecycle = services.options.concurrency, services.lifecycle
-        self._intake, self._seeder, self._dispatcher = services.intake, services.seeder, services.dispatcher
-        self._navigator, self._poller, self._mode = services.navigator, services.poller, services.mode
+        self._lifecycle, self._dispatcher = Lifecycle(self._crawler), Dispatcher(self._crawler)
+        self._intake, self._seeder, self._navigator = services.intake, services.seeder, services.navigator
+        self._mode, self._concurrency = services.mode, services.options.concurrency
         self._alarm: CallLaterResult | None = None
         self._idle: Idle | None = None  # the frontier's last answer, if that was no lease
         self._crawler.signals.connect(self._name_the_reason, signals.spider_idle)
@@ -74,7 +76,7 @@ class FocusScheduler(Component, BaseScheduler):
                 break
             if self._navigator.maintain():
                 continue
-            self._poller.caught_up()
+            self._lifecycle.poller.caught_up()
             if self._state.paused:
                 break
             if self._navigator.encode_links():

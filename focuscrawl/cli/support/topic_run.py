@@ -22,7 +22,7 @@ def run_topic(process: CrawlerProcessBase, crawler: Crawler, arguments: dict[str
     if errors:
         raise errors[0]
     services = Services.of(crawler)
-    status, run, failure = services.lifecycle.final_status, services.run, services.state.failure
+    status, run, failure = services.run.final_status, services.run, services.state.failure
     if status and (run.pages or not failure):
         print_summary(status, run, services.state.reason, sys.stderr if _feeds_stdout(crawler) else sys.stdout)
     if failure:
