@@ -32,10 +32,10 @@ def submit(crawl: StoredCrawl, urls: Sequence[str]) -> list[Submitted]:
     scope, weights, full = Scope(plan), crawl.steering.site_weights, _full_sites(crawl, plan)
     when = {"running": "", "pausing": " for when you resume", "paused": " for when you resume"}
     queued = f"Queued{when.get(state, ' for the next run')}."
-    removals, results = Removals(crawl.folder.db), []
+    removed, results = Removals(crawl.folder.db).targets, []
     for url in urls:
         record, site = crawl.frontier.record(key_of(url)), site_of(url)
-        if refusal := REMOVED.reason if removals.covers(url) else _refusal(record) or scope.against_seed(url):
+        if refusal := REMOVED.reason if removed.covers(url) else _refusal(record) or scope.against_seed(url):
             results.append(Submitted(url, False, f"Not queued: {refusal}."))
         elif weights.get(site) == BLOCK:
             results.append(Submitted(url, True, f"It waits until you unblock {site}."))

@@ -5,7 +5,6 @@ import re
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
@@ -15,6 +14,7 @@ from warcio.recordloader import ArcWarcRecordLoader
 from focuscrawl.parsing.kinds import unwanted_type
 from focuscrawl.parsing.urls import absolute
 from focuscrawl.store.gzip_members import MAGIC, find, members
+from focuscrawl.store.times import read_moment
 
 RECORD_START = re.compile(rb"WARC/[01]\.\d\d?\r?\n[A-Z]", re.IGNORECASE)
 _RECORD_END = re.compile(rb"\r\n\r\n|[\r\n]*(WARC/|\Z)")
@@ -118,7 +118,8 @@ class WarcReader:
         if "gzip" in named.get("content-encoding", "") and body and not body.startswith(MAGIC):
             untrue.append("content-encoding")  # the archiver had unpacked it
         headers = [(name, value) for name, value in headers if name.lower() not in untrue]
-        at = _moment(fields.get_header("WARC-Date") or "") or self._saved_at
+        stated = read_moment(fields.get_header("WARC-Date") or "")
+        at = stated if stated and stated <= time.time() else self._saved_at
         return Capture(url, at, status, headers, body, is_too_large, record.rec_type == "conversion")
 
 
@@ -141,12 +142,3 @@ def _ends_at(file: IO[bytes], end: int) -> bool:
     after = file.read(_PEEK)
     file.seek(here)
     return bool(_RECORD_END.match(after))
-
-
-def _moment(text: str) -> float | None:
-    try:
-        moment = datetime.fromisoformat(text)
-    except ValueError:
-        return None
-    seconds = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
-    return seconds if 0 < seconds <= time.time() else None

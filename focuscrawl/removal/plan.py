@@ -30,7 +30,7 @@ class Removal:
 def with_other_addresses(targets: Targets, crawls: Sequence[StoredCrawl], removal: Removal) -> Targets:
     """A URL stands for the page that it leads to, and for that page's copies, which would else take its place."""
     store, urls, unknown, elsewhere = MergedStore([crawl.folder for crawl in crawls]), [], [], []
-    earlier = Removals(crawls[0].folder.db)
+    earlier = Removals(crawls[0].folder.db).targets
     for url in targets.urls:
         page = _page_at(url, store, crawls[0].frontier, removal)
         if store.holder(key_of(page)) is None and not (crawls[0].frontier.record(key_of(url)) or earlier.covers(url)):

@@ -87,9 +87,6 @@ class Removals:
         self._db = db
         self.targets = _targets(db.fact(_FACT, {}))
 
-    def covers(self, url: str) -> bool:
-        return self.targets.covers(url)
-
     def set(self, targets: Targets) -> None:
         if targets != self.targets:
             self._db.set_fact(_FACT, asdict(targets))

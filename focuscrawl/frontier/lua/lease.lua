@@ -121,24 +121,15 @@ local function grant(best)
   local site = best.site
   local host = get_host(call('ZRANGE', 'ready:' .. site.name, 0, 0)[1])
   local url = change_url(get_url(call('ZRANGE', 'queue:' .. host.name, 0, 0)[1]), {state = LEASED})
-  write_lease({token = token, key = url.key, host = host.name, worker = worker, tier = best.tier, holds_host = true})
   call('ZADD', 'started:' .. best.tier, now, token)
-  host.held, host.last_lease, host.head = host.held + 1, now, lowest_score('queue:' .. host.name)
-  save_host(host)
-  site.leased = site.leased + 1
-  set_gap(site, now + site_gap)
-  flush()
+  host.head = lowest_score('queue:' .. host.name)
+  open_lease(token, url.key, host, site, best.tier)
   return url
-end
-
-local function hand_over(url)
-  call('ZADD', 'expiries', now + lease_time, token)
-  return {'lease', url.key .. pack_url(url)}
 end
 
 mark_present()
 local unanswered = get_lease(token)
-if unanswered then return hand_over(get_url(unanswered.key)) end
+if unanswered then return hand_over(token, get_url(unanswered.key)) end
 if not caught_up() then return {'again'} end
 
 local best, full = best_ready()
@@ -149,6 +140,6 @@ end
 if #full == BATCH then return {'again'} end
 
 local held_until = best and (held_by_lease(best) or held_by_host(best) or held_by_site(best))
-if best and not held_until then return hand_over(grant(best)) end
+if best and not held_until then return hand_over(token, grant(best)) end
 local change = next_change(held_until or math.huge)
 return {'idle', change == math.huge and -1 or change - now, call('HLEN', 'leases')}

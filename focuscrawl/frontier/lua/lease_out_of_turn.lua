@@ -2,13 +2,8 @@
 -- Returns {'lease', key and record}, {'idle', wait or -1}, or {'no'}.
 local token, key, revisit = ARGV[OWN], ARGV[OWN + 1], ARGV[OWN + 2] == '1'
 
-local function hand_over(url)
-  call('ZADD', 'expiries', now + lease_time, token)
-  return {'lease', key .. pack_url(url)}
-end
-
 mark_present()
-if get_lease(token) then return hand_over(get_url(key)) end
+if get_lease(token) then return hand_over(token, get_url(key)) end
 for _, expired in ipairs(call('ZRANGEBYSCORE', 'expiries', '-inf', now, 'LIMIT', 0, 500)) do
   take_back(get_lease(expired))
 end
@@ -26,10 +21,5 @@ if not revisit then
   url = change_url(url, {state = LEASED})
 end
 
-write_lease({token = token, key = key, host = host.name, worker = worker, tier = WAITING_TIER, holds_host = true})
-host.held, host.last_lease = host.held + 1, now
-save_host(host)
-site.leased = site.leased + 1
-set_gap(site, now + site_gap)
-flush()
-return hand_over(url)
+open_lease(token, key, host, site, WAITING_TIER)
+return hand_over(token, url)

@@ -12,6 +12,20 @@ local function write_lease(lease)
   call('HSET', 'leases', lease.token, cmsgpack.pack(lease.key, lease.host, lease.worker, lease.tier, lease.holds_host))
 end
 
+local function open_lease(token, key, host, site, tier)
+  write_lease({token = token, key = key, host = host.name, worker = worker, tier = tier, holds_host = true})
+  host.held, host.last_lease = host.held + 1, now
+  save_host(host)
+  site.leased = site.leased + 1
+  set_gap(site, now + site_gap)
+  flush()
+end
+
+local function hand_over(token, url)
+  call('ZADD', 'expiries', now + lease_time, token)
+  return {'lease', url.key .. pack_url(url)}
+end
+
 local function free_host(lease, rest, rest_from, reason)
   local host = get_host(lease.host)
   host.held = host.held - 1
