@@ -69,7 +69,8 @@ def _reread(folders: list[CrawlFolder]) -> None:
 
 def _encode_pages(folder: CrawlFolder) -> None:
     """A running crawl does this itself."""
-    if not folder.is_running() and (encoder := encoder_for_crawl(folder.db, from_environment("FOCUS_ENCODER"))):
+    setting = from_environment("FOCUS_ENCODER")
+    if not folder.is_running() and (encoder := encoder_for_crawl(folder.db, setting, may_download=False)):
         for page in pages_to_encode(folder.db, PageStore(folder), encoder.reads):
             encoder.page_vector(page)
 

@@ -25,12 +25,15 @@ logger = logging.getLogger(__name__)
 ENCODER_FACT = "encoder"
 
 
-def encoder_for_crawl(db: Database, setting: str | None) -> "Encoder | None":
+def encoder_for_crawl(db: Database, setting: str | None, *, may_download: bool = True) -> "Encoder | None":
     """For a run that stores pages: the one that FOCUS_ENCODER names, else the folder's, else the default.
 
     It is downloaded if need be. If that fails the run goes without, and the next one tries again.
     """
     name = full_name(setting) if setting else db.fact(ENCODER_FACT, DEFAULT)
+    if name != NONE and not may_download and has_runtime() and not find(name):
+        logger.warning("The sentence encoder is not downloaded, so no page gains a vector. Run `focuscrawl model`.")
+        return None
     encoder = None if name == NONE else _load_or_download(name)
     if encoder or name == NONE:
         db.set_fact(ENCODER_FACT, name)

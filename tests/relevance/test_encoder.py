@@ -113,8 +113,11 @@ def test_a_crawl_goes_on_without_the_model_and_stores_vectors_once_it_is_there(e
     fill(web, 5)
     runner.environment |= {"HF_ENDPOINT": web.address, "HF_HUB_CACHE": str(tmp_path / "empty")}
     assert runner.crawl(seeds="http://clay.test/", max_pages=2).count("goes on without it") == 1
-    del runner.environment["HF_HUB_CACHE"]
     web.hits.clear()
+    reindex = [sys.executable, "-m", "focuscrawl", "reindex", "--crawl-dir", runner.dir]
+    said = subprocess.run(reindex, env=os.environ | runner.environment, capture_output=True, text=True, check=True)
+    assert ("`focuscrawl model`" in said.stderr, web.hits) == (True, [])  # only a crawl downloads it unasked
+    del runner.environment["HF_HUB_CACHE"]
     assert "encoder" not in runner.crawl()
     assert all("clay.test" in url for url in web.urls())
     with CrawlFolder.open(runner.dir) as crawled:
