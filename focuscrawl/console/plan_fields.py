@@ -1,5 +1,6 @@
 """A crawl's topic and scope as fields, for the start form and for Settings."""
 
+import csv
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
@@ -44,10 +45,18 @@ def _domains(check: Callable[[str, str], list[str]]) -> Callable[[str, str], lis
     return checked
 
 
+def _items(label: str, text: str) -> list[str]:
+    """Separated by commas. One that holds a comma stands in quotes, as `as_text` writes it."""
+    try:
+        return values.texts(label, next(csv.reader([",".join(text.splitlines())], skipinitialspace=True), []))
+    except csv.Error:
+        raise BadInput(f"{label} has an entry that is too long.") from None
+
+
 def _patterns(name: str) -> Callable[[str, str], list[str]]:
     def checked(label: str, text: str) -> list[str]:
         try:
-            return values.patterns(name, ",".join(text.splitlines()))
+            return values.patterns(name, _items(name, text))
         except BadInput as error:
             raise BadInput(label + str(error).removeprefix(name)) from None
 
@@ -65,8 +74,8 @@ def _limit(label: str, text: str) -> int:
 TOPIC = Field("topic", "Topic", _topic)
 WORDS = Field("words", "Topic", _topic)
 DESCRIPTION = Field("description", "Description", values.text, "What a wanted page is about, in a sentence or two.", 3)
-KEYWORDS = Field("keywords", "Keywords", values.phrases, "Separated by commas.")
-NOT_ABOUT = Field("not_about", "Not about", values.phrases, "Subjects to leave out, separated by commas.")
+KEYWORDS = Field("keywords", "Keywords", _items, "Separated by commas.")
+NOT_ABOUT = Field("not_about", "Not about", _items, "Subjects to leave out, separated by commas.")
 SEEDS = Field("seeds", "Start URLs", urls, "One to a line. With none, the crawl searches for its own.", 3)
 EXAMPLES = Field("examples", "URLs of example pages", urls, "Pages that show what you want.", 2)
 COUNTEREXAMPLES = Field("counterexamples", "URLs of unwanted pages", urls, "Pages that show what you do not want.", 2)
@@ -120,4 +129,6 @@ def as_text(field: Field, value: object) -> str:
         return str(value)
     if field in (ALLOWED, DENIED):
         value = [entry if "." in entry or entry == "localhost" else f"//{entry}" for entry in value]
+    if field in (KEYWORDS, NOT_ABOUT, INCLUDE, EXCLUDE):
+        value = ['"{}"'.format(item.replace('"', '""')) if "," in item or '"' in item else item for item in value]
     return ("\n" if field.rows else ", ").join(value)

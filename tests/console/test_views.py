@@ -4,9 +4,11 @@ import re
 from dataclasses import replace
 
 import pytest
+from selectolax.lexbor import LexborHTMLParser
 
-from focuscrawl.config.resolve import remember, remembered_plan
+from focuscrawl.config.resolve import edit_plan, remember, remembered_plan
 from focuscrawl.console.catalogue import opened
+from focuscrawl.console.plan_fields import plan_values
 from focuscrawl.control.explanation import explain
 from focuscrawl.control.steering import Runner
 from focuscrawl.folder import DATABASE_NAME
@@ -224,3 +226,15 @@ def test_a_form_that_is_too_large_gets_a_page_that_leads_back(client):
     assert reply.status_code == 413
     assert "nothing was done" in texts(reply, "[role=alert]")[0]
     assert "Back to this crawl" in texts(reply, "main a")
+
+
+def test_an_entry_that_holds_a_comma_survives_an_edit_of_its_list(client, folder):
+    lists = {"keywords": ["1,000 birds", 'the "robin"'], "not_about": ["Phoenix, Arizona"], "exclude": ["*/a,b/*"]}
+    with opened(folder) as crawl:
+        edit_plan(crawl.folder, lists)
+    form = LexborHTMLParser(client.get(f"{BIRDS}/settings").text)
+    edited = {name: f"{form.css_first(f'#{name}').attributes['value']}, wren" for name in lists}
+    assert client.post(f"{BIRDS}/settings", data=edited).status_code == 303
+    with opened(folder) as crawl:
+        after = plan_values(remembered_plan(crawl.folder))
+    assert {name: after[name] for name in lists} == {name: [*items, "wren"] for name, items in lists.items()}
