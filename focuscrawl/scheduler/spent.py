@@ -28,6 +28,8 @@ _NO_PAGE = {
 }
 # How many replies of a kind, with no page after them, are worth a request in the next run.
 _WORTH_A_TRY = {Kind.BUSY: 1, Kind.REFUSAL: 2, Kind.ERROR: 2, Kind.REDIRECT: 3, Kind.PAGE: 3, Kind.DATA: 3}
+# Too few for that. They are asked for again if a later run goes on with their host.
+_CUT_OFF = ([Kind.REFUSAL], [Kind.DATA], [Kind.DATA, Kind.DATA])
 
 
 @dataclass(eq=False)
@@ -42,7 +44,7 @@ class SpentUrls:
     def __post_init__(self) -> None:
         self._samples: dict[int, str] = {}  # URLs that are asked again for the others, with their replies' marks
         self._noted: FIFOCache[int, bool] = FIFOCache(10_000)  # the keys that this run has counted
-        self._cut_off: set[str] = set()  # hosts whose last reply in an earlier run was a refusal
+        self._cut_off: set[str] = set()  # hosts whose last reply in an earlier run was a refusal, or no page
         self._polled_at = 0.0
 
     def note(self, entry: Entry, sign: Sign) -> None:
@@ -124,7 +126,7 @@ class SpentUrls:
         entries = []
         for host in self.doubts.hosts():
             open_ = self.doubts.of(host, State.OPEN)
-            if [one.kind for one in open_] == [Kind.REFUSAL]:
+            if [one.kind for one in open_] in _CUT_OFF:
                 self._cut_off.add(host)
             doubts = self.doubts.of(host, State.LASTING)
             doubts += [one for one in open_ if len(open_) >= _WORTH_A_TRY.get(Kind(one.kind), len(open_) + 1)]

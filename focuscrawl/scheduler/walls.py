@@ -191,7 +191,7 @@ class Walls:
         count = host.counts[sign.mark]
         is_new_kind = sign.kind in (Kind.MISSING, *_MAY_BE_SOUND) and not (host.wall and host.wall.mark == sign.mark)
         still_walled = host.wall is not None and not is_new_kind
-        if sign.kind not in _MAY_BE_SOUND or count > 1 or still_walled:
+        if sign.kind not in (Kind.PAGE, Kind.REDIRECT) or count > 1 or still_walled:
             self._note_spent(host, entry, sign, is_second=count == 2)
         is_challenged_often = count >= MANY and sign.kind is Kind.CHALLENGE
         if still_walled or (is_challenged_often and not self._close_section(host, visit)):

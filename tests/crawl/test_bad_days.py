@@ -89,7 +89,8 @@ def test_a_bad_day_costs_a_few_requests_and_no_page(web, runner):
 
 
 def test_a_run_that_ends_as_a_bad_day_begins_loses_no_page(web, runner):
-    days = {name: BAD_DAYS[name] for name in ("forbidden", "counting", "long", "sent-off")}
+    days = {name: BAD_DAYS[name] for name in ("forbidden", "json", "counting", "long", "sent-off")}
+    days = {"blip": days["json"], **days}
     urls = {name: fill(web, 8, f"{name}.test") for name in days}
     firsts = [own[0] for own in urls.values()]
     runner.crawl(NO_SITEMAPS, seeds=homes(days), max_per_site=1, threshold=0)
@@ -103,13 +104,13 @@ def test_a_run_that_ends_as_a_bad_day_begins_loses_no_page(web, runner):
     runner.crawl(NO_SITEMAPS, max_per_site=0)  # each host gets as far as one reply
     assert not {runner.outcome(url) for url in firsts} & {"queued", "robots"}
 
-    web.pages = {url: page for url, page in pages.items() if site_name(url) == "forbidden"}
+    web.pages = {url: page for url, page in pages.items() if site_name(url) in ("blip", "forbidden")}
     runner.crawl(NO_SITEMAPS)
     mend(web, pages)
     runner.crawl(NO_SITEMAPS)
 
     assert kept(runner) >= set(pages)
-    assert set(firsts[1:]) <= set(web.urls())
+    assert set(firsts[2:]) <= set(web.urls())
 
 
 def test_refusals_on_a_sound_host_hold_nothing_up(web, runner):
