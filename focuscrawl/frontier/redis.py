@@ -205,14 +205,16 @@ class RedisFrontier(Frontier):
                 last, unwanted = batch[-1][0], [serial for serial, (_, lesson) in batch if is_unwanted(lesson)]
 
     def forget_anchors(self, is_unwanted: Callable[[str], bool]) -> None:
-        """Of the links to or from such URLs."""
+        """Of the links to or from such URLs. Their stored requests go too, unless they are yet to be sent."""
         for outcomes in ((), tuple(Outcome)):  # the queued links, then the finished ones
             cursor = None
             while cursor != b"0":
                 cursor, found = self._run("scan", cursor or b"0", SEARCH_STEP, *outcomes)
-                links = (link for link in _entries(found) if link.anchor)
-                if keys := [link.key for link in links if any(map(is_unwanted, (link.url, link.parent_url)))]:
-                    self._run("forget_anchors", *map(KEY.pack, keys))
+                arguments: list[bytes | int] = []
+                for link in _entries(found):
+                    if (link.anchor or link.request) and any(map(is_unwanted, (link.url, link.parent_url))):
+                        arguments += KEY.pack(link.key), int(not outcomes and not is_unwanted(link.url))
+                self._run("forget_anchors", *arguments)
 
     def fact(self, name: str) -> str | None:
         """A small note that all workers share."""

@@ -39,11 +39,16 @@ def erase_rows(db: Database, store: PageStore, keys: Collection[int], targets: T
 
 
 def forget_anchors(db: Database, targets: Targets) -> None:
-    """The text of a link on the page is the page's own, and that of a link to it is mostly its title."""
+    """The text of a link on the page is the page's own, and that of a link to it is mostly its title.
+
+    Another spider's request may carry more of the page. Only a link that is yet to be fetched keeps it.
+    """
     if "frontier_urls" in {name for (name,) in db.execute(_COLUMNS, ("anchor",))}:  # else the queue is in Redis
         db.connection.create_function("is_removed", 1, lru_cache(10_000)(targets.covers))
         db.execute(
-            "UPDATE frontier_urls SET anchor = '' WHERE anchor != '' AND (is_removed(parent_url) OR is_removed(url))"
+            "UPDATE frontier_urls SET anchor = '', "
+            "request = iif(outcome IS NULL AND NOT is_removed(url), request, NULL) "
+            "WHERE (anchor != '' OR request IS NOT NULL) AND (is_removed(parent_url) OR is_removed(url))"
         )
 
 

@@ -24,6 +24,7 @@ from focuscrawl.frontier.sqlite import SqliteFrontier
 from focuscrawl.parsing.urls import key_of
 from focuscrawl.records import Entry, Outcome, Result
 from focuscrawl.removal import tables
+from focuscrawl.runtime.sharing import REDIS_FACT, frontier_of
 from focuscrawl.store.doubts import Doubts
 from focuscrawl.store.pages import PageStore
 from tests.support.crawl import FAST, POTTERY, fill, on_topic, prose
@@ -202,6 +203,27 @@ def test_links_to_and_from_a_removed_page_lose_their_text(birds, request, shared
         frontier.forget_anchors(covered.covers) if shared else tables.forget_anchors(folder.db, covered)
         after = [frontier.record(one.key).entry for one in (*links, ended)]
     assert after == [replace(one, anchor=one.anchor.replace(SECRET, "")) for one in (*links, ended)]
+
+
+@pytest.mark.parametrize("shared", [False, True])
+def test_another_spiders_requests_go_unless_they_are_yet_to_be_sent(birds, request, shared):
+    def link(name, parent, payload):
+        return Entry(key(name), url_of(name), parent_url=url_of(parent), evidence=b"signs", request=payload)
+
+    gone = [link("x", "a", SECRET.encode()), link("ended", "x", SECRET.encode())]
+    other, queued = link("other", "a", b"stays"), link("queued", "x", b"needed")
+    with CrawlFolder.claim(birds.path) as folder:
+        frontier = SqliteFrontier(folder.db)
+        if shared:
+            url = request.getfixturevalue("redis_server").url
+            frontier = RedisFrontier(Redis.from_url(url), folder.topic_name, folder.id)
+            folder.db.set_fact(REDIS_FACT, url)
+        frontier.add([queued], [(one, Result(Outcome.FAILED)) for one in (*gone, other)])
+        links = [replace(one, request=None) for one in gone] + [other, queued]
+    birds.remove(url_of("x"))
+    with CrawlFolder.open(birds.path) as folder:
+        assert [frontier_of(folder, None).record(one.key).entry for one in links] == links
+    assert traces(birds.path) == set()
 
 
 def test_files_out_of_reach_are_named(birds, tmp_path):
