@@ -16,7 +16,7 @@ _QUESTION = """\
 Sites expect a crawler to say who runs it, and Wikipedia may block one that does not.
 Your answer is sent to every site in the User-Agent, and remembered in {file}."""
 MISSING = (
-    "No contact is set, so Wikipedia and other sites may block this crawl. "
+    "No contact of your own is set, so Wikipedia and other sites may block this crawl. "
     "Set FOCUS_CONTACT to your e-mail address or web page."
 )
 
@@ -61,7 +61,7 @@ def ask_for_contact() -> str:
         answer = " ".join(sys.stdin.readline().split())
         if not answer or (has_contact(as_sent(answer)) and answer.isprintable()):
             break
-        print("That is neither like name@example.org nor like https://example.org/me.", file=sys.stderr)
+        print("Give your own, like name@example.org or https://example.org/me.", file=sys.stderr)
     try:
         remember_contact(answer)
     except OSError as error:

@@ -29,7 +29,9 @@ def _topic(label: str, text: str) -> str:
 
 def _contact(label: str, text: str) -> str:
     if text and not (has_contact(as_sent(text)) and text.isprintable()):
-        raise BadInput(f"{label} must be like name@example.org or https://example.org/me, not {quoted(text)}.")
+        raise BadInput(
+            f"{label} must be like name@example.org or https://example.org/me, and yours: not {quoted(text)}."
+        )
     return text
 
 

@@ -4,6 +4,7 @@ import re
 
 AGENT = "focuscrawl"
 _CONTACT = re.compile(r"[^\s@()]+@[^\s@()]+\.\w+|https?://\w\S+|\bUser:\S")
+_PLACEHOLDER = re.compile(r"(?<![\w.+-])(you|name)@example\.org\b|https://example\.org/me\b", re.IGNORECASE)
 _BROWSER_PRODUCTS = re.compile(
     r"mozilla|applewebkit|khtml|gecko|(headless)?chrom(e|ium)|crios|safari|version|mobile|firefox|edg[ea]?|opr|opera"
     r"|presto|trident|msie|build|konqueror|linux|ubuntu|windows|macintosh|android|x11",
@@ -28,4 +29,5 @@ def product_token(user_agent: str) -> str:
 
 
 def has_contact(user_agent: str) -> bool:
-    return bool(_CONTACT.search(user_agent))
+    """The examples in our docs and prompts reach nobody."""
+    return bool(_CONTACT.search(_PLACEHOLDER.sub("", user_agent)))

@@ -40,6 +40,8 @@ def test_with_no_name_our_own_is_used(agent):
 def test_a_contact_is_an_address_a_url_or_a_wiki_user():
     assert all(map(has_contact, ["Bot (me@example.org)", "Bot (+https://example.org)", "Bot (wikipedia:en; User:Me)"]))
     assert not has_contact("focuscrawl/1.0 (focused web crawler)")
+    assert not any(map(has_contact, ["Bot (crawler; you@example.org)", "Name@example.org", "https://example.org/me"]))
+    assert all(map(has_contact, ["bayou@example.org", "you@kiln.org", "Bot (you@example.org; ann@kiln.org)"]))
 
 
 @pytest.mark.parametrize(
