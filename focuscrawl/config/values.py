@@ -1,8 +1,8 @@
 """Checks for single values. Each takes a string, as arguments arrive, or the typed value of a topic file."""
 
-import math
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
@@ -42,25 +42,18 @@ def count(name: str, value: object) -> int:
 
 
 def fraction(name: str, value: object) -> float:
-    number = _number(value)
-    if not 0 <= number <= 1:
-        raise wrong(name, "a number from 0 to 1, such as 0.5", value)
-    return number
+    return _number(name, value, 1, ", such as 0.5")
 
 
 def weight(name: str, value: object) -> float:
-    number = _number(value)
-    if not 0 <= number <= 1000:
-        raise wrong(name, "a number from 0 to 1000", value)
-    return number
+    return _number(name, value, 1000)
 
 
-def _number(value: object) -> float:
-    """NaN, which fails every comparison, if it is none."""
-    try:
-        return math.nan if "_" in str(value) else float(str(value))
-    except ValueError:
-        return math.nan
+def _number(name: str, value: object, most: int, example: str = "") -> float:
+    with suppress(ValueError):
+        if "_" not in str(value) and 0 <= (number := float(str(value))) <= most:
+            return number
+    raise wrong(name, f"a number from 0 to {most}{example}", value)
 
 
 def switch(name: str, value: object) -> bool:

@@ -55,7 +55,8 @@ def start(console: Console, form: Mapping[str, str]) -> tuple[Path, list[str]]:
     namesakes = [card for card in cards if topic_name(words) in (card.topic_name, topic_name(card.topic))]
     retried = [card for card in cards if card in namesakes or card.name == form.get("retry")]
     false_starts = [card for card in retried if _is_false_start(card.path)]
-    existing = min((card for card in namesakes if card not in false_starts), key=_is_busy, default=None)
+    sound = (card for card in namesakes if card not in false_starts)
+    existing = min(sound, key=lambda card: card.state.is_active, default=None)
     if existing and existing.state.is_active and not shared:
         raise FieldError("topic", f"The crawl “{existing.topic}” is running already. It is listed under Crawls.")
     plan = _plan_before(words, existing)
@@ -85,10 +86,6 @@ def _is_false_start(path: Path) -> bool:
     with suppress(*FAILURES), opened(path) as crawl:
         return form_of_false_start(crawl) is not None
     return False
-
-
-def _is_busy(card: Card) -> bool:
-    return card.state.is_active
 
 
 def _review_mark(words: str, existing: Card | None) -> str:

@@ -1,4 +1,4 @@
-"""A frontier that passes every call on to another, for subclasses that change a few."""
+"""A frontier that passes calls on to another. Subclasses say how URLs are queued and leased, and how leases close."""
 
 import sys
 from collections.abc import Iterable, Mapping, Sequence
@@ -26,15 +26,6 @@ class FrontierWrapper(Frontier):
     def lookup(self, keys: Sequence[int]) -> dict[int, Entry | None]:
         return self._frontier.lookup(keys)
 
-    def add(self, entries: Sequence[Entry], refused: Sequence[tuple[Entry, Result]] = ()) -> None:
-        self._frontier.add(entries, refused)
-
-    def reopen(self, entries: Sequence[Entry]) -> None:
-        self._frontier.reopen(entries)
-
-    def lease(self, site_weights: Mapping[str, float] | None = None) -> Lease | Idle:
-        return self._frontier.lease(site_weights)
-
     def lease_out_of_turn(self, entry: Entry, *, revisit: bool) -> Lease | Idle | None:
         return self._frontier.lease_out_of_turn(entry, revisit=revisit)
 
@@ -43,12 +34,6 @@ class FrontierWrapper(Frontier):
 
     def release(self, lease: Lease, rest: float) -> None:
         self._frontier.release(lease, rest)
-
-    def finish(self, lease: Lease, result: Result, rest: float = 0.0) -> bool:
-        return self._frontier.finish(lease, result, rest)
-
-    def retry(self, lease: Lease, note: str, rest: float = 0.0) -> bool:
-        return self._frontier.retry(lease, note, rest)
 
     def amend(self, results: Mapping[int, Result], *, queued_too: bool = False) -> None:
         self._frontier.amend(results, queued_too=queued_too)

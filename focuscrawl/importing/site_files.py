@@ -6,8 +6,7 @@ from focuscrawl.importing.captures import Capture
 from focuscrawl.parsing.opt_outs import TDM_PATH, TdmRules, site_directives
 from focuscrawl.parsing.robots import RobotsRules
 from focuscrawl.parsing.urls import origin_of
-
-MAX_ORIGINS = 10_000
+from focuscrawl.scheduler.url_filter import MAX_ORIGINS
 
 
 class SiteFiles:

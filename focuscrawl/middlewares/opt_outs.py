@@ -16,7 +16,7 @@ from focuscrawl.records import Role
 from focuscrawl.runtime.component import Component
 from focuscrawl.runtime.services import Services
 from focuscrawl.runtime.visit import Refused, Visit
-from focuscrawl.scheduler.robots_cache import MAX_ORIGINS
+from focuscrawl.scheduler.url_filter import MAX_ORIGINS
 
 MAX_REDIRECTS = 3
 MAX_POSTPONEMENTS = 2

@@ -16,7 +16,6 @@ from focuscrawl.store.schedule import Due, Schedule
 
 BEST_HUBS = 100
 WITNESSES = 2
-MAX_SITEMAPS = 1_000_000
 LEAST_WORTH = 0.05  # of a page without relevance, so that its urgency still orders it
 
 
@@ -74,7 +73,7 @@ class RefreshPlanner:
     def _plan_sitemaps(self, *, absent_too: bool) -> None:
         """Also those that another worker read, since they date this folder's pages too."""
         sites = set(map(site_of, self._schedule.urls()))
-        for entry, *_ in self._frontier.ended([Outcome.SITEMAP], MAX_SITEMAPS):
+        for entry, *_ in self._frontier.ended([Outcome.SITEMAP]):
             ours = site_of(entry.url) in sites or (entry.parent_url and site_of(entry.parent_url) in sites)
             if ours and (absent_too or self._schedule.version(entry.key) != NO_PAGE):
                 self._frontier.order.add(Job(Rank.SITEMAPS, -entry.score, entry.key, host_of(entry.url), True))

@@ -25,7 +25,6 @@ logger = logging.getLogger(__name__)
 
 _SEEDED_FACT = "seeded"
 _SCOPE_FACT = "scope"
-MAX_READMITTED = 1_000_000
 MAX_SCORED_ANEW = 10_000
 FEW_PAGES = 100  # a crawl with more has got going, whatever became of its seeds
 TURN_SECONDS = 0.25
@@ -144,7 +143,7 @@ class Seeder:
         scope = [*map(list, lists), plan.follow, plan.purpose]
         if (earlier := self._db.fact(_SCOPE_FACT, scope)) != scope:
             outcomes = [Outcome.OUT_OF_SCOPE, *([Outcome.OPTED_OUT] if earlier[-1] != plan.purpose else [])]
-            entries = (record.entry for record in self._frontier.ended(outcomes, MAX_READMITTED))
+            entries = (record.entry for record in self._frontier.ended(outcomes))
             admitted = [replace(entry, attempts=0) for entry in entries if not self._filter.entry_refusal(entry)]
             self._frontier.reopen(admitted)
             self._navigator.reconsider()

@@ -19,12 +19,11 @@ from focuscrawl.parsing.urls import host_of, key_of, origin_of
 from focuscrawl.records import Document, Entry, Outcome, Result, Role, Tier
 from focuscrawl.scheduler.sitemap_backlog import SitemapBacklog
 from focuscrawl.scheduler.sitemap_budget import FIRST_REQUESTS, SitemapBudget
-from focuscrawl.scheduler.url_filter import UrlFilter
+from focuscrawl.scheduler.url_filter import MAX_ORIGINS, UrlFilter
 
 logger = logging.getLogger(__name__)
 
 SLICE = 500
-MAX_ORIGINS = 10_000
 # An index's best few files are read at once. The rest compete by their URLs, and behind equal pages.
 RANK_DECAY = 0.7
 FILE_DISCOUNT = 0.5

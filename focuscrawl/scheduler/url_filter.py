@@ -1,5 +1,6 @@
 """Which URLs a crawl may fetch, and which it should put off."""
 
+import time
 from collections.abc import Callable, Iterable
 
 from cachetools import TTLCache
@@ -16,11 +17,17 @@ from focuscrawl.removal.rules import REMOVED, Targets
 from focuscrawl.runtime.options import Options
 from focuscrawl.scheduler.addresses import address_refusal
 from focuscrawl.scheduler.named_hosts import NamedHosts
-from focuscrawl.scheduler.robots_cache import MAX_AGE_SECONDS, MAX_ORIGINS, robots_cache
 from focuscrawl.scheduler.traps import Traps
 from focuscrawl.scheduler.wikis import Wikis
 
+MAX_AGE_SECONDS = 23 * 3600  # of a site's rules; RFC 9309 allows 24 hours
+MAX_ORIGINS = 10_000
 BARRED = Result(Outcome.ROBOTS, "robots.txt bars it")
+
+
+def robots_cache(clock: Callable[[], float] = time.time) -> TTLCache[str, RobotsRules]:
+    """By origin."""
+    return TTLCache(MAX_ORIGINS, MAX_AGE_SECONDS, clock)
 
 
 def allowed_spelling(robots: RobotsRules, url: str) -> str | None:

@@ -3,7 +3,7 @@
 import pytest
 
 from focuscrawl.parsing.robots import RobotsRules
-from focuscrawl.scheduler.robots_cache import robots_cache
+from focuscrawl.scheduler.url_filter import robots_cache
 from tests.support.crawl import FAST, fill, off_topic, on_topic
 from tests.support.web import Reply, in_turn, redirect, text
 
