@@ -43,8 +43,8 @@ class Topic:
     @property
     def wording(self) -> Wording:
         """What `words` ask for, and all that they or `not_about` exclude."""
-        wanted, excluded = read_wording(self.words)
-        return Wording(wanted, tuple(dict.fromkeys([*excluded, *self.not_about])))
+        text, excluded = read_wording(self.words)
+        return Wording(text, tuple(dict.fromkeys([*excluded, *self.not_about])))
 
 
 @dataclass(frozen=True)

@@ -6,18 +6,28 @@ from typing import NamedTuple
 from focuscrawl.parsing.language import stop_words
 from focuscrawl.parsing.words import split_words, stemmer
 
+_QUOTED = re.compile('["\u201c\u201e\u00ab][^"\u201c\u201d\u00bb]+["\u201c\u201d\u00bb]')
 _EXCLUSION = re.compile(
-    r"""[,;:(]\s*(?:(?:but|and)\s+)?(?:not|no|nicht|keine|не)\s+
-    | [\s,;(]+(?:but\s+(?:not|no)|and\s+not|except(?:\s+for)?|excluding|other\s+than|apart\s+from)\s+
-    | [\s,;(]+(?:aber\s+nicht|außer|но\s+не|кроме|mais\s+pas|sauf|pero\s+no|excepto)\s+
-    | [\s,]+[-\u2212\u2013](?=[^\W\d]|["\u201c'])
-    | [\s,，]*(?:但不包括|不包括)""",
+    r"""(?:[,;:(\u2013\u2014]|\s-\s|(?<=\w{3})\.\s|[\s,;(]+(?:but\s|and\s(?=not\s)))\s*(?:(?:but|and)\s+)?
+        (?:(?:i|we)(?:'m|'re|\s+am|\s+are|\s+do)?\s+)?
+        (?:not|no(?![\s-]code\b)|nothing|don't|without|nicht|ohne|keine?|не|без|pas)\s+
+    | [\s,;(]+(?:except(?:\s+for)?|exclud(?:e|ing)|other\s+than|apart\s+from|rather\s+than)\s+
+    | [\s,;(]+(?:aber\s+(?:nicht|keine?|ohne)|au(?:ß|ss)er|но\s+не|кроме|mais\s+pas|sauf|pero\s+no|excepto)\s+
+    | [\s,]+[-\u2212\u2013](?=\d*[^\W\d]\w|\d+[^\W\d]|[^\W\d][+#]|[^\W\x00-\u2fff]|["\u201c'])
+    | [\s,，]*(?:但不包括|不包括|但不要|除了)""",
     re.IGNORECASE | re.VERBOSE,
 )
-_CONJUNCTION = re.compile(r"\s*[,;、，]\s*(?:(?:and|or|nor)\s+)?|\s+(?:and|or|nor|&|und|oder|и|или|et|ou)\s+", re.I)
+# With no comma, "not" may be part of the subject: "why penguins do not fly", "printer not working".
+_BARE_NOT = re.compile(r"(\w+)\s+(not|NOT)\s+(\w+)")
+_NOUN = re.compile(r"[A-Z]\w+|\w+[^\Wsu]s")  # a name or a plural
+_CONJUNCTION = re.compile(
+    r"\s*[,;、，]\s*(?:(?:and|or|nor)\s+)?|\s+(?:and/or|and|or|nor|&|und|oder|и|или|et|ou)\s+", re.IGNORECASE
+)
 # "I am looking for articles about ..." says how the user asks, not what for.
 _REQUEST = re.compile(
-    r"""(?:(?:i|we)(?:'m|'d|\s+am|\s+are|\s+would)?\s+(?:want|need|like|looking\s+for|interested\s+in)\s+(?:to\s+)?)?
+    r"""(?:please\s+)?
+    (?:(?:i|we)(?:'m|'d|'re|\s+am|\s+are|\s+would)?\s+(?:want|need|like|looking\s+for|interested\s+in)\s+(?:to\s+)?
+    | looking\s+for\s+ | interested\s+in\s+ | (?:find|give|show)\s+me\s+)?
     (?:(?<=to\s)(?:learn|read|know)\s+about\s+
     | (?:(?:find|collect|crawl|get|gather)\s+(?:me\s+)?)?(?:(?:all|any|the|some|web)\s+)*
       (?:(?:pages|articles|documents|texts|material|content|sites|websites|information|everything|anything)\s+
@@ -25,17 +35,22 @@ _REQUEST = re.compile(
     )?""",
     re.IGNORECASE | re.VERBOSE,
 )
-_EDGES = " ,;:.!?\"'\u201c\u201d"
+_LEFT_OF_EXCLUSION = re.compile(r"\A(?:about|on|want|including|include)\s+|,?\s+please\Z", re.IGNORECASE)
+_EDGES = " ,;:.!?"
 
 
 class Wording(NamedTuple):
-    wanted: str
+    text: str  # of what is wanted, with its quotation marks
     excluded: tuple[str, ...] = ()
+
+    @property
+    def wanted(self) -> str:
+        return _unquoted(self.text)
 
     @property
     def parts(self) -> list[str]:
         """Of "A and B". A page on either is wanted."""
-        return _parts(self.wanted) or [self.wanted]
+        return _parts(self.text) or [self.text]
 
     def __str__(self) -> str:
         wanted = f"pages about {' or '.join(map(repr, self.parts))}"
@@ -43,12 +58,28 @@ class Wording(NamedTuple):
 
 
 def read_wording(words: str) -> Wording:
-    """`X, not Y`, `X but not Y`, `X except Y` and `X -Y` exclude Y."""
-    wanted, *excluded = _EXCLUSION.split(words.strip().replace("\u2019", "'"))
+    """`X, not Y`, `X but not Y`, `X except Y` and `X -Y` exclude Y. Words in quotation marks are never taken apart."""
+    typed = _BARE_NOT.sub(_with_comma, words.strip().replace("\u2019", "'"))
+    wanted, *excluded = _split(_EXCLUSION, typed)
     if not any(map(str.isalnum, wanted)):
         return Wording(words)
-    phrases = (part for text in excluded for part in _parts(_subject(text.rstrip(_EDGES + ")"))))
+    phrases: list[str] = []
+    for text in excluded:
+        inside, closed, after = text.partition(")")
+        if closed and "(" not in inside:  # "birds (not owls) and bees"
+            text, wanted = inside, wanted + after
+        phrases += _parts(_subject(_LEFT_OF_EXCLUSION.sub("", text.rstrip(_EDGES))).strip("'"))
     return Wording(_subject(wanted) if excluded or " " in wanted else wanted, tuple(dict.fromkeys(phrases)))
+
+
+def _with_comma(match: re.Match[str]) -> str:
+    """Between two things of one kind, as in "cats not dogs", "not" excludes."""
+    before, negation, after = match.groups()
+    is_quoted = any(quoted.start() < match.start() < quoted.end() for quoted in _QUOTED.finditer(match.string))
+    is_noun = not after.isupper() if negation == "NOT" else _NOUN.fullmatch(after)
+    are_alike = is_noun or (before.endswith("ing") and after.endswith("ing"))
+    excludes = are_alike and not is_quoted and stop_words("en").isdisjoint([before.lower(), after.lower()])
+    return f"{before}, not {after}" if excludes else match[0]
 
 
 def is_rewording(old: str, new: str) -> bool:
@@ -65,8 +96,19 @@ def _stems(text: str) -> set[str]:
 def _subject(text: str) -> str:
     request = _REQUEST.match(text)
     subject = text[request.end() if request else 0 :] or text
-    return re.sub('["\u201c\u201d]', "", subject).rstrip(_EDGES).removeprefix("about ")
+    return subject.rstrip(_EDGES)
 
 
 def _parts(text: str) -> list[str]:
-    return [part for part in _CONJUNCTION.split(text) if any(map(str.isalnum, part))]
+    return [_unquoted(part) for part in _split(_CONJUNCTION, text) if any(map(str.isalnum, part))]
+
+
+def _split(pattern: re.Pattern[str], text: str) -> list[str]:
+    """Only outside quotation marks."""
+    masked = _QUOTED.sub(lambda quoted: '"'.ljust(len(quoted[0]), "_"), text)
+    cuts = [0, *(at for match in pattern.finditer(masked) for at in match.span()), len(text)]
+    return [text[start:end] for start, end in zip(cuts[::2], cuts[1::2], strict=True)]
+
+
+def _unquoted(text: str) -> str:
+    return _QUOTED.sub(lambda quoted: quoted[0][1:-1], text)

@@ -32,7 +32,7 @@ class PageClassifier:
     def __init__(self, topic: Topic, reader: Reader) -> None:
         keywords = [*dict.fromkeys([*topic.keywords, *(word for sub in topic.subtopics for word in sub.keywords)])]
         wording = topic.wording
-        self.query = Query(wording.wanted, reader, keywords, topic.description)
+        self.query = Query(wording.text, reader, keywords, topic.description)
         self.exclusions = Exclusions(wording.excluded, reader)
         self.taught = Sample(_TAUGHT_PAGES)  # examples and counterexamples
         self.labelled = Sample(_TAUGHT_PAGES)

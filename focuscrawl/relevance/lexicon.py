@@ -23,6 +23,8 @@ _LONGEST_WORD = 40
 _USUAL_RARITY = 4.0
 _COMPOUNDING = frozenset({"da", "de", "fi", "hu", "nl", "no", "sv"})
 _SHORTEST_ROOT = 5
+# In a topic's words these name something, as in "R programming". The others are mostly words, or ends of words.
+_NAMING_LETTERS = frozenset("bcdefghjklmnopqruvwxyz")
 _URL_PARTS = frozenset({"asp", "aspx", "cgi", "com", "htm", "html", "http", "https", "jsp", "org", "php", "www"})
 
 
@@ -35,7 +37,8 @@ class Lexicon:
 
     def __init__(self, language: str, vectors: WordVectors | None, roots: Sequence[str] = ()) -> None:
         self._stem = stemmer(language)
-        self._stop_words = stop_words(language) | _URL_PARTS.difference(roots)
+        self._letters = _NAMING_LETTERS.intersection(roots)
+        self._stop_words = (stop_words(language) | _URL_PARTS.difference(roots)) - self._letters
         self._vectors = vectors if language == "en" else None
         self._packed = lru_cache(_CACHED_WORDS)(self._pack)
         # A compound stands for the topic word in it, and so does a pair of signs for a topic word of one sign.
@@ -55,7 +58,7 @@ class Lexicon:
         return [word[0] for word in words], [token for word in words for token in word[2:] if token]
 
     def _pack(self, word: str) -> bytes:
-        lone_letter = len(word) == 1 and word < "\u0e00"  # from Thai on, one sign can be a word
+        lone_letter = len(word) == 1 and word < "\u0e00" and word not in self._letters  # from Thai on, one sign can be a word
         if lone_letter or word.isdigit() or word in self._stop_words or len(word) > _LONGEST_WORD:
             return _STOP_WORD
         tokens = self._vectors.tokens(word) if self._vectors and word.isascii() else []

@@ -72,6 +72,14 @@ def test_the_wording_decides_what_is_kept(judge_of, words, wanted):
     assert kept(judge_of(words)) == wanted
 
 
+def test_a_single_letter_can_name_the_topic(judge_of):
+    text = "{0} is a programming language. Programming in {0} starts with a function, and {0} has many libraries."
+    wanted, other = (Page(name, f"{name} programming", text.format(name), language="en") for name in "RC")
+    judge = judge_of("R programming")
+    assert judge.classifier.query.match(judge.digest(wanted)).in_title
+    assert judge.classifier.query.match(judge.digest(other)).whole == 0
+
+
 def test_not_about_excludes_even_what_resembles_an_example(judge_of):
     assert kept(judge_of("birds", not_about=("birds of prey",), examples=(page("robin"),))) == {"robin"}
 

@@ -51,7 +51,8 @@ class Query:
 
     def __init__(self, words: str, reader: Reader, keywords: Sequence[str] = (), description: str = "") -> None:
         self._reader = reader
-        parts = Wording(words).parts
+        wording = Wording(words)
+        words, parts = wording.wanted, wording.parts
         self.phrases = [split_words(phrase) for phrase in (*parts, *keywords)]
         self._terms: dict[str, _Terms] = {}
         self.shares = np.zeros(BUCKETS, np.float32)  # of a phrase that each term is, in the languages met so far
