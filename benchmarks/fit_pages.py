@@ -9,6 +9,7 @@ sign that goes against its signal's sense.
 import argparse
 from collections import defaultdict
 from copy import copy
+from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 
@@ -21,7 +22,7 @@ from focuscrawl.relevance.arrays import logit, sigmoid, unit
 from focuscrawl.relevance.classifier import PageClassifier
 from focuscrawl.relevance.sample import rows_of
 from focuscrawl.relevance.signals import weights
-from focuscrawl.relevance.signals.exclusions import exclusion_signals
+from focuscrawl.relevance.signals.exclusions import ExcludedPages, exclusion_signals
 from focuscrawl.relevance.signals.neighbours import CrawledPages, Examples
 from focuscrawl.relevance.signals.query import Query
 from focuscrawl.relevance.signals.tables import ENCODER, WORD_VECTORS, total
@@ -30,7 +31,8 @@ KINDS = ("terms alone", "word vectors", "encoder", "both")
 REFITS = (0, 4, 10, 20, 35, 55, 80, 1000)  # pages
 PENALTY = 6.0
 FREE = ("bias", "trust", "own verdict", "length")
-AGAINST = ("any subject", "of examples", "list of links", "like the others", "of the sure", "lopsided")
+AGAINST = ("any subject", "of examples", "list of links", "like the others", "of the sure", "lopsided", "general")
+NOT_WORDS = ("title", "folders", "phrase, early")
 MOST_FOR_LISTS = -1.0  # the tasks have few pages that are only links, and a crawl meets many
 NEEDS = {"vector": WORD_VECTORS, "nearest words": WORD_VECTORS, "encoding": ENCODER, "breadth": ENCODER}
 
@@ -85,7 +87,7 @@ class Run:
     def __init__(self, stream, reader):
         self.stream, self.truth, self.weight = stream, stream.relevant | stream.excluded, stream.weight
         query, self.count = Query(stream.topic.wording.wanted, reader), len(stream.digests)
-        self.breadth = query.breadth
+        self.breadth, self.reader = query.breadth, reader
         self.signals = query.signals([*stream.digests, *stream.examples])
         self.has_words = stream.group != "a mere name"
 
@@ -93,29 +95,47 @@ class Run:
         return rows_of([as_kind(digest, kind) for digest in (*self.stream.digests, *self.stream.examples)])
 
     def words(self):
-        return {name: values[: self.count] for name, values in self.signals.items() if name != "title"}
+        return {name: values[: self.count] for name, values in self.signals.items() if name not in NOT_WORDS}
 
     def by_words(self, kind):
-        return total({name: self.signals[name] for name in weights.WORDS}, weights.WORDS, kind)
+        by_text = total({name: self.signals[name] for name in weights.WORDS}, weights.WORDS, kind)
+        return by_text + weights.FOLDERS * self.signals["folders"]
 
     def examples(self, kind):
         pages, examples = np.split(self.by_words(kind), [self.count])
         rows = self.rows(kind)
-        return Examples(rows[self.count :], examples, self.breadth).signals(rows[: self.count], pages)
+        return Examples(rows[self.count :], examples, self.breadth, self.reader).signals(rows[: self.count], pages)
 
     def crawled(self, kind, has_examples):
         given = total(self.examples(kind), weights.EXAMPLES, kind) if has_examples else self.by_words(kind)
         rows = self.rows(kind)
-        for start, end in pairwise(np.unique(np.minimum(REFITS, self.count))[1:]):
+        for start, end in self.stretches():
             signals = CrawledPages(rows[:start], given[:start]).signals(rows[start:end], given[start:end])
             yield signals, self.truth[start:end], self.weight, given[start:end]
 
-    def exclusion(self, reader):
-        on_topic = self.truth.nonzero()[0]
-        digests = [self.stream.digests[at] for at in on_topic]
-        excluded = Query(self.stream.topic.wording.excluded[0], reader).signals(digests)
-        wanted = {name: values[on_topic] for name, values in self.signals.items()}
-        return exclusion_signals(excluded, wanted), self.stream.excluded[on_topic], 3.0, 0.0
+    @cached_property
+    def excluding(self):
+        excluded = Query(self.stream.topic.wording.excluded[0], self.reader).signals(self.stream.digests)
+        return exclusion_signals(excluded, {name: values[: self.count] for name, values in self.signals.items()})
+
+    def exclusion(self):
+        return _chosen(self.excluding, self.truth), self.stream.excluded[self.truth], 3.0, 0.0
+
+    def excluded_pages(self, kind):
+        rows, logits = self.rows(kind)[: self.count], total(self.excluding, weights.EXCLUSION, kind)
+        rows["excluded"], on_topic = sigmoid(logits + weights.STRICTNESS), sigmoid(self.by_words(kind))
+        for start, end in self.stretches():
+            signals = ExcludedPages(rows[:start], on_topic[:start]).signals(rows[start:end])
+            truth = self.truth[start:end]
+            yield _chosen(signals, truth), self.stream.excluded[start:end][truth], 3.0, logits[start:end][truth]
+
+    def stretches(self):
+        """Of the stream, each judged by the pages before it."""
+        return pairwise(np.unique(np.minimum(REFITS, self.count))[1:])
+
+
+def _chosen(signals, chosen):
+    return {name: values[chosen] for name, values in signals.items()}
 
 
 def fit_all(streams, reader):
@@ -128,14 +148,15 @@ def fit_all(streams, reader):
     fit_table(
         weights.CRAWLED_BESIDE_EXAMPLES, lambda kind: (s for run in with_examples for s in run.crawled(kind, True))
     )
-    exclusions = [run.exclusion(reader) for run in runs if len(run.stream.topic.wording.excluded) == 1]
-    fit_table(weights.EXCLUSION, lambda _: exclusions)
+    excluding = [run for run in runs if len(run.stream.topic.wording.excluded) == 1]
+    fit_table(weights.EXCLUSION, lambda _: (run.exclusion() for run in excluding))
+    fit_table(weights.EXCLUDED_PAGES, lambda kind: (s for run in excluding for s in run.excluded_pages(kind)))
 
 
 def write_weights():
     path = Path(weights.__file__)
     text = path.read_text().partition("\nWORDS")[0]
-    for table in ("WORDS", "EXAMPLES", "CRAWLED", "CRAWLED_BESIDE_EXAMPLES", "EXCLUSION"):
+    for table in ("WORDS", "EXAMPLES", "CRAWLED", "CRAWLED_BESIDE_EXAMPLES", "EXCLUSION", "EXCLUDED_PAGES"):
         rows = "".join(f'    "{name}": {values},\n' for name, values in getattr(weights, table).items())
         text += f"\n{table}: Table = {{\n{rows}}}"
     path.write_text(f"{text}\n")

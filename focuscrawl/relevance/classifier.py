@@ -16,7 +16,7 @@ from focuscrawl.relevance.reader import Digest, Reader
 from focuscrawl.relevance.sample import ROW, Sample, rows_of, term_sum
 from focuscrawl.relevance.signals import margin, weights
 from focuscrawl.relevance.signals.correction import Correction
-from focuscrawl.relevance.signals.exclusions import Exclusions
+from focuscrawl.relevance.signals.exclusions import ExcludedPages, Exclusions
 from focuscrawl.relevance.signals.neighbours import CrawledPages, Examples
 from focuscrawl.relevance.signals.query import Query
 from focuscrawl.relevance.signals.tables import kinds_of, total
@@ -38,7 +38,7 @@ class PageClassifier:
         self.labelled = Sample(_TAUGHT_PAGES)
         self.seen = Sample(_SEEN_PAGES)
         self.has_news = True  # whether it was taught something since the last refit
-        self._vectors = reader.vectors
+        self._reader = reader
         for key, page in enumerate((*topic.examples, *topic.counterexamples), 1):
             self.teach(self.read([key], [reader.digest(page)])[0], key <= len(topic.examples))
         self.refit()
@@ -50,7 +50,7 @@ class PageClassifier:
         parts = self.query.parts(signals, kinds)
         parts["topic words"] += self.query.by_keywords(signals)
         rows["key"], rows["named"], rows["by_words"] = keys, signals["title"], sigmoid(np.asarray(sum(parts.values())))
-        parts["base"] += weights.LENIENCY
+        parts["base"] += self._leniency(kinds)
         rows["excluded"] = self.exclusions.chances(digests, signals, kinds)
         return rows, parts
 
@@ -59,11 +59,14 @@ class PageClassifier:
         by_words, by_examples, given = self.given(rows)
         kinds = kinds_of(rows["vector"], rows["encoding"])
         signals = self.crawled.signals(rows, given)
-        alone, beside = (total(signals, table, kinds) for table in (weights.CRAWLED, weights.CRAWLED_BESIDE_EXAMPLES))
-        widened = given + alone + self.example_say * (beside - alone)
-        of_few = self.example_say * weights.LENIENCY_OF_FEW / max(self.examples.count, 1)
-        on_topic = widened + weights.LENIENCY + of_few
-        logits = _excluding(on_topic, rows)
+        widened = given + total(signals, weights.CRAWLED, kinds)
+        if self.examples.count:
+            beside = given + total(signals, weights.CRAWLED_BESIDE_EXAMPLES, kinds)
+            widened += self.example_say * (beside - widened)
+        leniency = self._leniency(kinds)
+        of_few = self.example_say * weights.FEW_EXAMPLES / max(self.examples.count, 1) * leniency
+        on_topic = widened + leniency + of_few
+        logits = _excluding(on_topic, self._excluded.chances(rows)) if self._excluded else on_topic
         rows["base"] = sigmoid(logits).clip(DOUBT, 1 - DOUBT)
         rows["relevance"] = self.with_labels(rows)
         return {
@@ -72,6 +75,9 @@ class PageClassifier:
             "crawled pages": widened - given,
             "exclusions": logits - on_topic,
         }
+
+    def _leniency(self, kinds: Array) -> Array:
+        return np.asarray(weights.LENIENCY)[kinds & self.query.kind]
 
     def given(self, rows: Array) -> tuple[Array, Array, Array]:
         """The log-odds by the topic's words; with its examples; and with its counterexamples too."""
@@ -126,16 +132,18 @@ class PageClassifier:
             self._refit_taught()
             self.has_news = False
             self.seen.rows["relevance"] = self.with_labels(self.seen.rows)
-        self.crawled = CrawledPages(seen, _excluding(self.given(seen)[2], seen))
+        given = self.given(seen)[2]
+        self.crawled = CrawledPages(seen, _excluding(given, seen["excluded"]))
+        self._excluded = ExcludedPages(seen, sigmoid(given)) if self.exclusions.queries else None
         self.given_terms = unit(self._example_terms + unit(self.query.shares))  # grows with each language
 
     def _refit_taught(self) -> None:
         taught, labelled = _by_key(self.taught.rows), _by_key(self.labelled.rows)
         examples = taught[taught["label"] == 1]
-        self.examples = Examples(examples, logit(examples["by_words"]), self.query.breadth)
+        self.examples = Examples(examples, logit(examples["by_words"]), self.query.breadth, self._reader)
         self._example_terms = unit(term_sum(examples, np.ones(len(examples))))
         self.aim = unit(self.query.vector + self.example_say * unit(examples["vector"].sum(axis=0)))
-        self.aim_by_token = self._vectors.table @ self.aim.astype(np.float32)
+        self.aim_by_token = self._reader.vectors.table @ self.aim.astype(np.float32)
         has_enough = min(len(examples), len(taught) - len(examples)) >= margin.FEWEST
         self._margin = margin.Margin(taught) if has_enough else None
         opposed = taught[:0] if has_enough or len(examples) == len(taught) else taught
@@ -164,9 +172,9 @@ class PageClassifier:
         return {"taught": self.taught, "labelled": self.labelled, "seen": self.seen}
 
 
-def _excluding(logits: Array, rows: Array) -> Array:
+def _excluding(logits: Array, chances: Array) -> Array:
     """A page must be on the topic, and not excluded."""
-    return np.where(rows["excluded"] > 0, logit(sigmoid(logits) * (1 - rows["excluded"])), logits)
+    return np.where(chances > 0, logit(sigmoid(logits) * (1 - chances)), logits)
 
 
 def _with_verdict(row: Array, relevant: bool) -> Array:

@@ -58,7 +58,9 @@ class Lexicon:
         return [word[0] for word in words], [token for word in words for token in word[2:] if token]
 
     def _pack(self, word: str) -> bytes:
-        lone_letter = len(word) == 1 and word < "\u0e00" and word not in self._letters  # from Thai on, one sign can be a word
+        lone_letter = (
+            len(word) == 1 and word < "\u0e00" and word not in self._letters
+        )  # from Thai on, one sign can be a word
         if lone_letter or word.isdigit() or word in self._stop_words or len(word) > _LONGEST_WORD:
             return _STOP_WORD
         tokens = self._vectors.tokens(word) if self._vectors and word.isascii() else []

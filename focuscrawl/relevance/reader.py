@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import chain
+from urllib.parse import unquote
 
 import numpy as np
 
@@ -37,6 +38,7 @@ class Digest:
     encoding: Array  # zeros when there is no encoder, or it cannot read the page
     title_terms: Array
     title_vector: Array
+    folder_terms: frozenset[int]  # of the folders in its URL
     link_share: float  # of the main text, which is near 1 on a list of links
     language: str
     running_words: list[str]  # of the title and the body, in order
@@ -130,6 +132,7 @@ class Reader:
             encoding=self._encoding(page) * bool(len(terms)),
             title_terms=title["term"][title["term"] > 0],
             title_vector=self.vectors.blend(title["tokens"], np.ones(len(title))),
+            folder_terms=frozenset(self.look_up(_folder_words(page.url), page.language)["term"].tolist()) - {without},
             link_share=min(linked / (len(page.text) + 1), 1.0),
             language=page.language or "en",
             running_words=spelt[:body_end],
@@ -184,6 +187,12 @@ def _parts(page: Page) -> Iterator[str]:
         yield page.text[start:end]
         start = end
     yield from (text[:_PART_CHARACTERS] for text in (page.headings, page.meta, page.emphasis))
+
+
+def _folder_words(url: str) -> list[str]:
+    """A local document's folders say where it was saved, so only those of a web page count."""
+    folders = url.partition("?")[0].split("/")[3:-1] if url.startswith("http") else []
+    return split_words(unquote(" ".join(folders)[:_PART_CHARACTERS]))
 
 
 def _shares(weights: PositionWeights | None) -> list[float]:

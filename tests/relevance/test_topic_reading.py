@@ -6,6 +6,7 @@ import pytest
 
 from focuscrawl.config.topic import Subtopic, Topic
 from focuscrawl.records import Page
+from focuscrawl.relevance.classifier import OWN_KEYS
 from focuscrawl.relevance.deciding_words import deciding_words
 from focuscrawl.relevance.judge import Judge
 
@@ -82,6 +83,39 @@ def test_a_single_letter_can_name_the_topic(judge_of):
 
 def test_not_about_excludes_even_what_resembles_an_example(judge_of):
     assert kept(judge_of("birds", not_about=("birds of prey",), examples=(page("robin"),))) == {"robin"}
+
+
+def test_an_early_mention_of_an_exclusion_counts_more_than_a_late_one(judge_of):
+    judge, (title, text) = judge_of("birds, not birds of prey"), PAGES["robin"]
+    mention, filler = "It is a bird of prey. ", f"{text} " * 9
+    early, late = (Page("", title, body, language="en") for body in (mention + filler, filler + mention))
+    assert judge.assess(0, early)["excluded"] > 3 * judge.assess(0, late)["excluded"]
+
+
+def test_excluded_pages_take_pages_like_them_along(judge_of):
+    judge = judge_of("birds, not birds of prey")
+    hawks = Page("", "Hawks", "These birds, like eagles and falcons, have talons and a hooked beak.", language="en")
+    alone = [judge.assessment(0, one).parts.get("exclusions", 0) for one in (hawks, page("robin"))]
+    for key, name in enumerate(["robin", "raptors"] * 4, OWN_KEYS):
+        judge.classifier.observe(judge.assess(key, page(name)))
+    judge.classifier.refit()
+    assert judge.assessment(0, hawks).parts["exclusions"] < alone[0] - 0.5
+    assert "robin" in kept(judge)
+
+
+@pytest.mark.parametrize(
+    ("url", "counts"),
+    [
+        ("http://site.test/Birds/a.html", True),
+        ("http://site.test/wild%20bird/1/", True),
+        ("http://birds.test/about/", False),
+        ("http://site.test/login?next=/birds/a", False),
+        ("file:///home/birds/a.html", False),
+    ],
+)
+def test_folders_that_name_the_topic_speak_for_a_page(url, counts):
+    parts = Judge(Topic("topic", "birds")).assessment(0, replace(page("robin"), url=url)).parts
+    assert (parts.get("address", 0) > 0) == counts
 
 
 def test_a_page_near_no_subtopic_gets_none(judge_of):

@@ -38,6 +38,8 @@ class Correction:
 
     def shifts(self, rows: Array) -> Array:
         """Of all verdicts together. A page whose title names the topic is spared its strongest no."""
+        if not len(self.keys):
+            return np.zeros(len(rows))
         effects = self.effects(rows)
         shifts = effects.sum(axis=1) - rows["named"] * effects.min(axis=1, initial=0)
         return np.asarray((shifts * abs(shifts) / (abs(shifts) + _FAINT)).round(2))

@@ -3,6 +3,7 @@
 import numpy as np
 
 from focuscrawl.relevance.arrays import Array, Signals, sigmoid
+from focuscrawl.relevance.reader import Reader
 from focuscrawl.relevance.sample import term_matrix
 from focuscrawl.relevance.signals.tables import ENCODER, WORD_VECTORS, kinds_of
 
@@ -50,7 +51,7 @@ class Neighbours:
 class Examples:
     """The relevant pages that the user gave. `by_words` are their log-odds by the topic's words."""
 
-    def __init__(self, rows: Array, by_words: Array, breadth: float) -> None:
+    def __init__(self, rows: Array, by_words: Array, breadth: float, reader: Reader) -> None:
         self.count = len(rows)
         self.neighbours = Neighbours(rows)
         self.kind = np.bitwise_or.reduce(self.neighbours.kinds)
@@ -58,6 +59,8 @@ class Examples:
         self._usual = min(float(by_words.sum()) / max(len(rows), 1), _CLEARLY)
         self._fit = float(sigmoid(by_words).sum()) / max(len(rows), 1)  # how well the words describe them
         self._breadth = breadth
+        # A general page, such as a front page, is somewhat near to every subject, and so to any examples.
+        self._general = reader.subject_vectors.mean(axis=0), reader.subject_encodings.mean(axis=0)
 
     def signals(self, rows: Array, by_words: Array) -> Signals:
         """The topic's words count as far as they tell a page from the examples, so a mere name does no harm."""
@@ -74,8 +77,10 @@ class Examples:
             "terms, like the examples": _ratio(means[0], self._likeness[0]),
             "vector": means[1],
             "vector, of examples": ones * self._likeness[1],
+            "vector, general": rows["vector"] @ self._general[0],
             "encoding": means[2],
             "encoding, of examples": ones * self._likeness[2],
+            "encoding, general": rows["encoding"] @ self._general[1],
         }
 
 

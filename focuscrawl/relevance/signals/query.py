@@ -15,6 +15,7 @@ from focuscrawl.relevance.signals.tables import kinds_of, weighed
 
 _HALF_MATCH = 5.0  # the weighted count at which a word or a phrase is half matched
 _HALF_KEYWORDS = 8  # the longer the list, the more it says that a page has none of them
+_HALF_EARLY = 80  # words before a phrase's first use, stop words aside
 _NEAREST_WORDS = 3
 _FRAME = "This page is about {}"  # the encoder was trained on sentences, and reads a bare word less well
 _PARTS = {
@@ -43,7 +44,9 @@ class Match(NamedTuple):
     whole: float = 0.0  # all its words, anywhere
     partly: float = 0.0
     in_order: float = 0.0
+    early: float = 0.0  # its first use, in order
     in_title: float = 0.0
+    in_folders: float = 0.0
 
 
 class Query:
@@ -95,17 +98,21 @@ class Query:
         used = counts / (counts + _HALF_MATCH)
         whole = np.minimum.reduceat(used, starts)
         present = [phrases[number] for number in whole.nonzero()[0]]
-        uses = sum(_uses(phrase, digest) for phrase in present)
+        found = [_uses(phrase, digest) for phrase in present]
+        uses = sum(count for count, _ in found)
+        filed = [term in digest.folder_terms for term in terms.tolist()]
         title = set(digest.title_terms.tolist())
         return Match(
             float(1 - (1 - whole).prod()),
             float(np.add.reduceat(used * shares, starts).max()),
             uses / (uses + _HALF_MATCH),
+            max((early for _, early in found), default=0.0),
             any(title.issuperset(phrase.tolist()) for phrase in present),
+            float(np.add.reduceat(filed * shares, starts).max()) ** 2 if any(filed) else 0.0,
         )
 
     def signals(self, digests: Sequence[Digest]) -> Signals:
-        whole, partly, in_order, in_title = np.array([self.match(digest) for digest in digests]).T
+        whole, partly, in_order, early, in_title, in_folders = np.array([self.match(digest) for digest in digests]).T
         vectors, encodings = np.array([one.vector for one in digests]), np.array([one.encoding for one in digests])
         by_vector, by_nearest = np.array([self._lopsidedness(digest) for digest in digests]).T
         ones = np.ones(len(digests))
@@ -117,7 +124,9 @@ class Query:
             "all words": whole,
             "some words": partly,
             "phrase": in_order,
+            "phrase, early": early,
             "title": in_title,
+            "folders": in_folders,
             "nearest words": np.array([self._nearest(digest) for digest in digests]),
             "nearest words, lopsided": by_nearest,
             "vector, lopsided": by_vector,
@@ -131,9 +140,9 @@ class Query:
         """The log-odds that the pages are about this, in parts that a person can follow."""
         parts = {name: np.zeros(len(kinds)) for name in ("base", "topic words", "meaning", "list of links")}
         fitted = {name: signals[name] for name in weights.WORDS}
-        for name, logits in weighed(fitted, weights.WORDS, kinds & self.kind).items():
+        for name, logits in zip(fitted, weighed(fitted, weights.WORDS, kinds & self.kind), strict=True):
             parts[_PARTS.get(name, "meaning")] += logits
-        return parts
+        return parts | {"address": weights.FOLDERS * signals["folders"]}
 
     def by_keywords(self, signals: Signals) -> Array:
         return np.asarray(self._keyword_say * np.interp(signals["all words"], *weights.KEYWORDS))
@@ -157,14 +166,17 @@ class Query:
         return self._reader.vectors.rough_cosine(digest.tokens, self._affinity)
 
 
-def _uses(phrase: Array, digest: Digest) -> float:
-    """How often its words stand in order, with only stop words between them. Each use is weighted by its position."""
+def _uses(phrase: Array, digest: Digest) -> tuple[float, float]:
+    """How often its words stand in order, with only stop words between them, and how early from 0 to 1.
+
+    Each use is weighted by its position.
+    """
     meant = digest.running_terms > 0
     terms, shares = digest.running_terms[meant], digest.running_shares[meant]
     starts = (terms[: max(len(terms) - len(phrase) + 1, 0)] == phrase[0]).nonzero()[0]
     for offset, term in enumerate(phrase[1:], 1):
         starts = starts[terms[starts + offset] == term]
-    return float(shares[starts].sum())
+    return float(shares[starts].sum()), _HALF_EARLY / (_HALF_EARLY + starts[0]) if len(starts) else 0.0
 
 
 def _cosines(pages: Array, names: Array) -> Array:

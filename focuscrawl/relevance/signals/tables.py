@@ -16,10 +16,10 @@ def kinds_of(vectors: Array, encodings: Array) -> Array:
     return np.asarray(WORD_VECTORS * vectors.any(axis=-1) + ENCODER * encodings.any(axis=-1))
 
 
-def weighed(signals: Signals, table: Table, kinds: Array) -> Signals:
-    """Each signal in log-odds."""
-    return {name: values * np.take(table[name], kinds) for name, values in signals.items()}
+def weighed(signals: Signals, table: Table, kinds: Array) -> Array:
+    """A row of log-odds for each signal."""
+    return np.asarray(np.array([*signals.values()]) * np.array([table[name] for name in signals])[:, np.ravel(kinds)])
 
 
 def total(signals: Signals, table: Table, kinds: Array) -> Array:
-    return np.asarray(sum(weighed(signals, table, kinds).values()))
+    return np.asarray(weighed(signals, table, kinds).sum(axis=0))

@@ -5,13 +5,18 @@
 
 from focuscrawl.relevance.signals.tables import Table
 
-# Added to every page: a relevant page that is dropped is missed more than a stray one that is kept.
-LENIENCY = 0.4
-# And this, divided by the number of examples: a few of them show only some sides of a topic.
-LENIENCY_OF_FEW = 1.2
+# Added to every page, by the kind of comparison: a relevant page that is dropped is missed more than a stray one that
+# is kept. By terms alone, a lean would keep pages for a passing mention.
+LENIENCY = (0.0, 0.4, 0.4, 0.4)
+# This many examples double it: a few of them show only some sides of a topic.
+FEW_EXAMPLES = 3
+# Added to the log-odds of an exclusion: a page that the user ruled out is noticed more than a lost one.
+STRICTNESS = 0.3
 
 # Set by hand, as no task has keywords: points of a curve from the match with a topic's keywords to log-odds.
 KEYWORDS = (0.0, 0.5), (-2.5, 2.0)
+# For a URL whose folders name the topic. A fit would give more, because the manuals' labels are their folders.
+FOLDERS = 2.5
 
 WORDS: Table = {
     "bias": (-1.89, -2.75, -3.97, -4.78),
@@ -30,48 +35,55 @@ WORDS: Table = {
     "encoding, any subject": (0.0, 0.0, -8.18, -6.66),
 }
 EXAMPLES: Table = {
-    "bias": (-4.82, -1.14, -3.25, -1.38),
-    "words": (0.37, 0.45, 0.24, 0.35),
-    "words, under the examples": (0.27, 0.38, 0.22, 0.28),
-    "words, as they fit the examples": (0.44, 0.15, 0.62, 0.34),
-    "fit of examples": (-0.74, -1.32, -0.64, -1.05),
-    "breadth": (0.0, 0.0, 0.61, 1.32),
-    "terms": (4.12, 6.5, 5.35, 7.35),
-    "terms, like the examples": (4.54, 2.24, 2.45, 1.18),
-    "vector": (0.0, 0.51, 0.0, 0.0),
-    "vector, of examples": (0.0, -3.71, 0.0, -2.26),
-    "encoding": (0.0, 0.0, 3.94, 3.82),
-    "encoding, of examples": (0.0, 0.0, -5.56, -4.47),
+    "bias": (-4.83, -0.28, -2.97, -0.67),
+    "words": (0.34, 0.48, 0.27, 0.41),
+    "words, under the examples": (0.38, 0.31, 0.2, 0.22),
+    "words, as they fit the examples": (0.43, 0.2, 0.6, 0.32),
+    "fit of examples": (-0.49, -1.53, -0.89, -1.47),
+    "breadth": (0.0, 0.0, 1.19, 1.95),
+    "terms": (4.09, 6.74, 5.27, 7.04),
+    "terms, like the examples": (4.49, 2.16, 2.48, 1.39),
+    "vector": (0.0, 1.02, 0.0, 0.0),
+    "vector, of examples": (0.0, -4.26, 0.0, -2.63),
+    "vector, general": (0.0, -22.21, 0.0, -14.81),
+    "encoding": (0.0, 0.0, 4.21, 3.9),
+    "encoding, of examples": (0.0, 0.0, -5.67, -3.83),
+    "encoding, general": (0.0, 0.0, -4.7, -3.04),
 }
 CRAWLED: Table = {
-    "trust": (-2.6, 0.27, -1.06, 0.65),
-    "own verdict": (-0.68, -0.57, -0.63, -0.53),
-    "strength of the sure": (-0.48, -1.16, -0.49, -0.86),
-    "neighbours' verdict": (0.67, 0.74, 0.63, 0.61),
-    "terms, like the sure": (4.45, 2.39, 2.81, 1.7),
-    "vector, like the sure": (0.0, 2.24, 0.0, 1.17),
-    "encoding, like the sure": (0.0, 0.0, 4.43, 3.44),
-    "terms, like the others": (0.0, -3.11, 0.0, -1.99),
-    "vector, like the others": (0.0, 0.0, 0.0, -0.48),
+    "trust": (-2.82, 0.01, -1.23, 0.59),
+    "own verdict": (-0.64, -0.55, -0.6, -0.51),
+    "strength of the sure": (-0.33, -0.94, -0.42, -0.75),
+    "neighbours' verdict": (0.66, 0.69, 0.63, 0.59),
+    "terms, like the sure": (4.47, 2.27, 2.86, 1.57),
+    "vector, like the sure": (0.0, 2.64, 0.0, 1.54),
+    "encoding, like the sure": (0.0, 0.0, 4.2, 3.25),
+    "terms, like the others": (0.0, -2.54, 0.0, -0.98),
+    "vector, like the others": (0.0, 0.0, 0.0, -0.74),
 }
 CRAWLED_BESIDE_EXAMPLES: Table = {
-    "trust": (0.69, 0.95, 0.95, 0.93),
-    "own verdict": (-0.33, -0.27, -0.16, -0.17),
-    "strength of the sure": (-0.06, -0.36, 0.0, -0.01),
-    "neighbours' verdict": (0.69, 0.51, 0.29, 0.24),
-    "terms, like the sure": (0.07, 0.0, 0.5, 0.0),
-    "vector, like the sure": (0.0, 0.24, 0.0, 1.65),
-    "encoding, like the sure": (0.0, 0.0, 0.21, 0.08),
-    "terms, like the others": (-6.28, -6.72, -12.06, -11.53),
-    "vector, like the others": (0.0, 0.0, 0.0, -0.11),
+    "trust": (0.62, 0.95, 0.98, 0.94),
+    "own verdict": (-0.31, -0.26, -0.17, -0.18),
+    "strength of the sure": (0.0, -0.3, 0.0, 0.0),
+    "neighbours' verdict": (0.67, 0.39, 0.32, 0.19),
+    "terms, like the sure": (0.08, 0.0, 0.48, 0.0),
+    "vector, like the sure": (0.0, 0.88, 0.0, 2.26),
+    "encoding, like the sure": (0.0, 0.0, 0.56, 0.0),
+    "terms, like the others": (-6.35, -6.57, -11.88, -10.07),
+    "vector, like the others": (0.0, 0.0, 0.0, -0.33),
 }
 EXCLUSION: Table = {
-    "bias": (-1.99, -3.18, -2.67, -3.57),
-    "phrase": (1.35, 2.83, 1.69, 2.71),
-    "title": (0.0, 0.0, 0.0, 0.0),
-    "all words": (3.75, 0.82, 2.59, 0.91),
-    "vector": (0.0, 6.32, 0.0, 4.92),
-    "encoding": (0.0, 0.0, 3.48, 2.48),
-    "vector, less wanted": (0.0, 3.12, 0.0, 1.0),
-    "encoding, less wanted": (0.0, 0.0, 6.96, 5.01),
+    "bias": (-2.29, -4.61, -3.21, -4.65),
+    "phrase, early": (2.07, 2.84, 2.38, 2.64),
+    "all words": (3.42, 0.4, 2.12, 0.36),
+    "nearest words": (0.0, 4.93, 0.0, 4.92),
+    "vector": (0.0, 2.28, 0.0, 0.0),
+    "encoding": (0.0, 0.0, 4.17, 2.4),
+    "vector, less wanted": (0.0, 4.62, 0.0, 2.65),
+    "encoding, less wanted": (0.0, 0.0, 8.09, 6.39),
+}
+EXCLUDED_PAGES: Table = {
+    "terms": (15.3, 15.24, 6.82, 6.82),
+    "vector": (0.0, 2.49, 0.0, 0.0),
+    "encoding": (0.0, 0.0, 3.14, 4.74),
 }
