@@ -86,9 +86,9 @@ class Run:
 
     def __init__(self, stream, reader):
         self.stream, self.truth, self.weight = stream, stream.relevant | stream.excluded, stream.weight
-        query, self.count = Query(stream.topic.wording.wanted, reader), len(stream.digests)
-        self.breadth, self.reader = query.breadth, reader
-        self.signals = query.signals([*stream.digests, *stream.examples])
+        self.query, self.count = Query(stream.topic.wording.text, reader), len(stream.digests)
+        self.reader = reader
+        self.signals = self.query.signals([*stream.digests, *stream.examples])
         self.has_words = stream.group != "a mere name"
 
     def rows(self, kind):
@@ -104,7 +104,9 @@ class Run:
     def examples(self, kind):
         pages, examples = np.split(self.by_words(kind), [self.count])
         rows = self.rows(kind)
-        return Examples(rows[self.count :], examples, self.breadth, self.reader).signals(rows[: self.count], pages)
+        return Examples(rows[self.count :], examples, self.query.breadth, self.reader).signals(
+            rows[: self.count], pages
+        )
 
     def crawled(self, kind, has_examples):
         given = total(self.examples(kind), weights.EXAMPLES, kind) if has_examples else self.by_words(kind)
@@ -115,7 +117,8 @@ class Run:
 
     @cached_property
     def excluding(self):
-        excluded = Query(self.stream.topic.wording.excluded[0], self.reader).signals(self.stream.digests)
+        query = Query(self.stream.topic.wording.excluded[0], self.reader).apart_from(self.query)
+        excluded = query.signals(self.stream.digests)
         return exclusion_signals(excluded, {name: values[: self.count] for name, values in self.signals.items()})
 
     def exclusion(self):

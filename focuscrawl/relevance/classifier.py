@@ -33,7 +33,7 @@ class PageClassifier:
         keywords = [*dict.fromkeys([*topic.keywords, *(word for sub in topic.subtopics for word in sub.keywords)])]
         wording = topic.wording
         self.query = Query(wording.text, reader, keywords, topic.description)
-        self.exclusions = Exclusions(wording.excluded, reader)
+        self.exclusions = Exclusions(wording.excluded, self.query, reader)
         self.taught = Sample(_TAUGHT_PAGES)  # examples and counterexamples
         self.labelled = Sample(_TAUGHT_PAGES)
         self.seen = Sample(_SEEN_PAGES)

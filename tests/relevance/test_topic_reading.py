@@ -85,21 +85,21 @@ def test_not_about_excludes_even_what_resembles_an_example(judge_of):
     assert kept(judge_of("birds", not_about=("birds of prey",), examples=(page("robin"),))) == {"robin"}
 
 
-def test_an_early_mention_of_an_exclusion_counts_more_than_a_late_one(judge_of):
+def test_an_exclusion_counts_in_the_opening_words_and_not_in_passing(judge_of):
     judge, (title, text) = judge_of("birds, not birds of prey"), PAGES["robin"]
     mention, filler = "It is a bird of prey. ", f"{text} " * 9
     early, late = (Page("", title, body, language="en") for body in (mention + filler, filler + mention))
-    assert judge.assess(0, early)["excluded"] > 3 * judge.assess(0, late)["excluded"]
+    assert judge.assess(0, early)["relevance"] < 0.5 < judge.assess(0, late)["relevance"]
 
 
 def test_excluded_pages_take_pages_like_them_along(judge_of):
     judge = judge_of("birds, not birds of prey")
-    hawks = Page("", "Hawks", "These birds, like eagles and falcons, have talons and a hooked beak.", language="en")
-    alone = [judge.assessment(0, one).parts.get("exclusions", 0) for one in (hawks, page("robin"))]
+    hawks = Page("", "Hawks", "These birds, like eagles and falcons, have talons.", language="en")
+    alone = judge.assessment(0, hawks).row["relevance"]
     for key, name in enumerate(["robin", "raptors"] * 4, OWN_KEYS):
         judge.classifier.observe(judge.assess(key, page(name)))
     judge.classifier.refit()
-    assert judge.assessment(0, hawks).parts["exclusions"] < alone[0] - 0.5
+    assert judge.assess(0, hawks)["relevance"] < alone - 0.1
     assert "robin" in kept(judge)
 
 

@@ -11,20 +11,21 @@ from focuscrawl.relevance.signals import weights
 from focuscrawl.relevance.signals.query import Query
 from focuscrawl.relevance.signals.tables import kinds_of, total
 
+_IF_NAMED = 0.7  # the least chance for a page whose title names the exclusion
 _OWN_SIGNALS = "bias", "phrase, early", "all words", "nearest words", "vector", "encoding"
 
 
 class Exclusions:
-    def __init__(self, phrases: Sequence[str], reader: Reader) -> None:
-        self.queries = {phrase: Query(phrase, reader) for phrase in phrases}
+    def __init__(self, phrases: Sequence[str], wanted: Query, reader: Reader) -> None:
+        self.queries = {phrase: Query(phrase, reader).apart_from(wanted) for phrase in phrases}
 
     def chances(self, digests: Sequence[Digest], wanted: Signals, kinds: Array) -> Array:
         """For each page, that of the likeliest exclusion. `wanted` are the signals of the topic's own query."""
         chances = np.zeros(len(digests))
         for query in self.queries.values():
-            signals = exclusion_signals(query.signals(digests), wanted)
-            logits = total(signals, weights.EXCLUSION, kinds & query.kind)
-            chances = np.maximum(chances, sigmoid(logits + weights.STRICTNESS))
+            signals = query.signals(digests)
+            logits = total(exclusion_signals(signals, wanted), weights.EXCLUSION, kinds & query.kind)
+            chances = np.max([chances, sigmoid(logits + weights.STRICTNESS), _IF_NAMED * signals["title"]], axis=0)
         return chances
 
 

@@ -74,6 +74,12 @@ class Query:
         self._affinity = reader.vectors.table @ self.vector
         self.breadth = float((reader.subject_encodings @ reader.encodings_of([words])[0]).mean())
 
+    def apart_from(self, other: "Query") -> "Query":
+        """Its nearest words become those that set it apart: for "birds of prey" beside "birds", no longer "bird"."""
+        own = self.vector - (self.vector @ other.vector) * other.vector
+        self._affinity = self._reader.vectors.table @ unit(own)
+        return self
+
     def _terms_in(self, language: str) -> _Terms:
         """Stemmed as pages in that language are."""
         if language not in self._terms:

@@ -73,17 +73,17 @@ CRAWLED_BESIDE_EXAMPLES: Table = {
     "vector, like the others": (0.0, 0.0, 0.0, -0.33),
 }
 EXCLUSION: Table = {
-    "bias": (-2.29, -4.61, -3.21, -4.65),
-    "phrase, early": (2.07, 2.84, 2.38, 2.64),
-    "all words": (3.42, 0.4, 2.12, 0.36),
-    "nearest words": (0.0, 4.93, 0.0, 4.92),
-    "vector": (0.0, 2.28, 0.0, 0.0),
-    "encoding": (0.0, 0.0, 4.17, 2.4),
-    "vector, less wanted": (0.0, 4.62, 0.0, 2.65),
-    "encoding, less wanted": (0.0, 0.0, 8.09, 6.39),
+    "bias": (-2.29, -4.88, -3.21, -5.24),
+    "phrase, early": (2.07, 2.54, 2.38, 2.21),
+    "all words": (3.42, 0.0, 2.12, 0.0),
+    "nearest words": (0.0, 6.09, 0.0, 6.65),
+    "vector": (0.0, 3.53, 0.0, 0.73),
+    "encoding": (0.0, 0.0, 4.17, 3.29),
+    "vector, less wanted": (0.0, 4.16, 0.0, 2.21),
+    "encoding, less wanted": (0.0, 0.0, 8.09, 6.38),
 }
 EXCLUDED_PAGES: Table = {
-    "terms": (15.3, 15.24, 6.82, 6.82),
-    "vector": (0.0, 2.49, 0.0, 0.0),
-    "encoding": (0.0, 0.0, 3.14, 4.74),
+    "terms": (15.3, 16.98, 6.82, 1.05),
+    "vector": (0.0, 0.1, 0.0, 1.88),
+    "encoding": (0.0, 0.0, 3.14, 6.37),
 }
