@@ -23,7 +23,7 @@ from conformance import f1_of, precision_and_recall
 
 from focuscrawl.parsing.document import Unreadable, parse
 from focuscrawl.parsing.html import content, model
-from focuscrawl.parsing.html.features import Regions, Vocabulary, measures, terms_in
+from focuscrawl.parsing.html.features import Vocabulary, measures, terms_in
 from focuscrawl.parsing.html.head import Head
 from focuscrawl.parsing.html.main_text import judge_by_markup
 from focuscrawl.parsing.html.tree import tree_of
@@ -32,7 +32,7 @@ from focuscrawl.parsing.urls import site_of
 
 HIDDEN, STEPS, BATCH, RATE, DECAY = 64, 1800, 256, 0.004, 0.3
 DROP_HIDDEN, DROP_MEASURE = 0.3, 0.1  # and half of the terms
-CLASS_WORDS, TEXT_WORDS = 400, 200
+CLASS_WORDS = 400
 NEWS_WEIGHT = 2  # there are few of Zyte's articles, and their answers are the cleaner
 F = np.float32
 
@@ -49,11 +49,11 @@ class Sample:
         self.site = site_of(row["url"]) if row["url"].startswith("http") else row["url"]
         tree = tree_of(row["html"])
         head, self.layout = Head(tree), lay_out(tree.body)
-        self.layout.authors, self.layout.dates = [], []  # they would keep the tree alive
+        self.layout.authors, self.layout.dates, self.layout.fields = [], [], []  # they would keep the tree alive
         self.usable = False
         if self.layout.lines:
-            verdicts = judge_by_markup(self.layout, head.is_article)
-            self.measures = measures(self.layout, head, verdicts, Regions(self.layout)).T
+            of_lines, of_page = measures(self.layout, head, judge_by_markup(self.layout, head.is_article))
+            self.measures = np.hstack([of_lines.T, np.tile(of_page, (of_lines.shape[1], 1))])
             self.terms = terms_in(self.layout)
             right, lines = words(row["text"]), [words(line.text) for line in self.layout.lines]
             sizes = np.array([len(line) for line in lines])
@@ -84,7 +84,7 @@ def choose_terms(samples):
     ranked = sorted((term for term in sites if sites[term] >= 8), key=lambda term: (-sites[term], term))
     markup = [term for term in ranked if term[0] in "<>!"]
     classes = [term for term in ranked if term[0] == "." and len(term) > 2]
-    return markup + classes[:CLASS_WORDS] + [term for term in ranked if term[0] not in ".<>!"][:TEXT_WORDS]
+    return markup + classes[:CLASS_WORDS]
 
 
 def train(samples):
@@ -92,7 +92,8 @@ def train(samples):
     samples = [sample for sample in samples if sample.usable]
     terms, random = choose_terms(samples), np.random.default_rng(0)
     vocabulary = Vocabulary(terms)
-    present = np.vstack([np.packbits(vocabulary.present(sample.layout), axis=1) for sample in samples])
+    combinations = (vocabulary.present(sample.layout) for sample in samples)
+    present = np.vstack([np.packbits(found, axis=1)[numbers] for found, numbers in combinations])
     rows = np.vstack([sample.measures for sample in samples])
     truth, weights = (np.concatenate([getattr(sample, name) for sample in samples]) for name in ("truth", "weights"))
     batches = random.choice(len(truth), (STEPS, BATCH), p=weights / weights.sum())

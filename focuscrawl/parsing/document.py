@@ -1,12 +1,11 @@
 """A response's bytes to a Page: HTML, a document or text, whatever the URL and the Content-Type claim."""
 
 import re
-from codecs import BOM_UTF8
 from collections.abc import Sequence
 
 from focuscrawl.limits import Limits
 from focuscrawl.parsing.copies import digest_of_details
-from focuscrawl.parsing.decoding import to_text
+from focuscrawl.parsing.decoding import to_utf8
 from focuscrawl.parsing.directives import apply_directives
 from focuscrawl.parsing.documents.text import parse_plain_text
 from focuscrawl.parsing.fingerprint import with_details
@@ -84,14 +83,12 @@ def _parse_text_or_html(url: str, body: bytes, content_type: str, media_type: st
         if _is_named_a_document(url, media_type):
             raise Unreadable("the document is damaged or locked, or of another format than it claims")
         raise Unreadable("neither HTML, a document nor text", Outcome.UNSUPPORTED)
-    decoded, encoding = to_text(body, content_type, url)
+    text, encoding = to_utf8(body, content_type, url)
     is_plain = media_type in _TEXT_TYPES or media_type in _VAGUE_TYPES
     if media_type in _MARKDOWN_TYPES or (is_plain and extension_of(url) in ("md", "markdown")):
         from focuscrawl.parsing.documents.markdown import parse_markdown  # many crawls meet none
 
-        return parse_markdown(url, decoded, limits)
-    is_as_sent = encoding == "UTF-8" and "\ufffd" not in decoded and not body.startswith(BOM_UTF8)
-    text = body if is_as_sent else decoded.encode()
+        return parse_markdown(url, text.decode(errors="replace"), limits)
     start = text[:_SNIFFED]
     if _XML_START.match(start):
         raise Unreadable("XML that is no page", Outcome.UNSUPPORTED)
@@ -102,7 +99,7 @@ def _parse_text_or_html(url: str, body: bytes, content_type: str, media_type: st
     if media_type in _VAGUE_TYPES and start.lstrip().startswith(b"<") and not start.startswith(b"<?xml"):
         return parse_html(url, text, encoding, limits)
     if media_type in _TEXT_TYPES or (media_type in _VAGUE_TYPES and not start.startswith(b"<?xml")):
-        page = parse_plain_text(url, decoded, limits)
+        page = parse_plain_text(url, text.decode(errors="replace"), limits)
         page.says_not_found = says_not_found(page)
         return page
     if media_type in DOCUMENT_TYPES.values():

@@ -6,10 +6,12 @@ from functools import cache
 from typing import Any
 
 _SAMPLE = 150  # characters, from each of several places
+_GLANCE = 30  # likewise, for a first look
 _PLACES = 5
 _FEWEST_BYTES = 30
 _SURE = 0.5
 _OVERRULES = 0.7  # the confidence at which the text outweighs the declared language
+_CERTAIN = 0.95
 _DECLARED = re.compile(r"\s*([a-z]{2})(?![a-z])")
 _RENAMED = {"nb": "no", "nn": "no", "iw": "he", "in": "id", "jp": "ja", "cn": "zh", "wuu": "zh", "yue": "zh"}
 _STOP_LISTS = {
@@ -22,14 +24,23 @@ _STOP_LISTS = {
 def detect_language(text: str, declared: str = "") -> str:
     """An ISO 639-1 code. The text decides; `declared` (such as `pt-BR`) settles what it leaves open; else empty."""
     declared = language_code(declared)
-    step = max(len(text) // _PLACES, _SAMPLE)
-    sample = " ".join(text[start : start + _SAMPLE] for start in range(0, step * _PLACES, step))
+    if len(text) > _PLACES * _SAMPLE:  # the time goes with the sample's length, and most pages are what they declare
+        found, confidence = _guess(text, _GLANCE)
+        if confidence >= (_OVERRULES if found == declared else _CERTAIN):
+            return found
+    found, confidence = _guess(text, _SAMPLE)
+    return found if confidence >= (_OVERRULES if declared else _SURE) else declared
+
+
+def _guess(text: str, length: int) -> tuple[str, float]:
+    step = max(len(text) // _PLACES, length)
+    sample = " ".join(text[start : start + length] for start in range(0, step * _PLACES, step))
     encoded = sample.strip().lower().encode(errors="replace")
     if len(encoded) < _FEWEST_BYTES:
-        return declared
+        return "", 0
     best = _detector().detect(encoded.decode())[0]
-    found: str = _RENAMED.get(best["lang"], best["lang"])
-    return found if len(found) == 2 and best["score"] >= (_OVERRULES if declared else _SURE) else declared
+    found = _RENAMED.get(best["lang"], best["lang"])
+    return (found, best["score"]) if len(found) == 2 else ("", 0)
 
 
 def language_code(tag: str) -> str:

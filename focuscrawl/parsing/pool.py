@@ -10,6 +10,7 @@ import sys
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import repeat
 from multiprocessing.connection import Pipe
 from pathlib import Path
 from queue import Empty, LifoQueue
@@ -56,7 +57,7 @@ class ParserPool:
     ) -> Page:
         """`document.parse`. Also raises `Unreadable` when the page breaks the parser."""
         page: Page = self._ask("page", url, body, content_type, headers, agent)
-        page.links = list(map(Link._make, page.links))
+        page.links = list(map(tuple.__new__, repeat(Link), page.links))
         return page
 
     def read_sitemap(self, url: str, body: bytes) -> Sitemap:

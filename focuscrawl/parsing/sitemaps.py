@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
 from focuscrawl.limits import Limits
-from focuscrawl.parsing.decoding import to_text
+from focuscrawl.parsing.decoding import to_utf8
 from focuscrawl.parsing.unreadable import Unreadable
 from focuscrawl.parsing.urls import absolute, key_of
 from focuscrawl.parsing.xml_events import UNKNOWN, Tag, attributes_of, tags_of, unescape
@@ -52,7 +52,7 @@ class _Entry:
 def read_sitemap(url: str, body: bytes, limits: Limits) -> Sitemap:
     """Raises `Unreadable` for what is no sitemap, or is too large unpacked."""
     body, is_whole = _unpacked(body, limits.max_sitemap_bytes)
-    text, _ = to_text(body)
+    text = to_utf8(body)[0].decode(errors="replace")
     if _ROOT.search(text):
         entries = _xml_entries(text, url)
     elif text.lstrip().startswith("<") or ("://" not in text and text.strip()):

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import dataclass
 from enum import IntEnum
 from functools import lru_cache
-from itertools import pairwise
-from typing import NamedTuple
+from itertools import pairwise, product
 
 Attributes = Mapping[str, str | None]
 
@@ -26,19 +26,21 @@ class Label(IntEnum):
 
 # Traits, as plain bits: a Flag would be too slow here.
 FOLDS, INSET, GUTTER, FORMULA, STACKED, FLEX, AUTHOR, DATE, ICON, NOTE_MARK = (1 << bit for bit in range(10))
-LISTING, KEEPS_BREAKS, STRUCK, RAISED, LOWERED, CODE_LINE = (1 << bit for bit in range(10, 16))
+LISTING, KEEPS_BREAKS, STRUCK, RAISED, LOWERED, CODE_LINE, UNSEEN = (1 << bit for bit in range(10, 17))
 
 
-class Names(NamedTuple):
+@dataclass(slots=True)
+class Names:
     """The meaning of a class or an id."""
 
     label: Label | None = None
     word: str = ""  # the one that gave the label
     traits: int = 0
+    words: bytes = b""  # all of them, in lower case and with spaces between
 
 
 NO_NAMES = Names()
-_BY_TAG = {
+TAG_LABELS = {
     "main": Label.MAIN,
     "nav": Label.MENU,
     "aside": Label.SIDEBAR,
@@ -48,15 +50,16 @@ _BY_TAG = {
     "button": Label.PROMOTION,
     "form": Label.TRIMMING,
 }
-_TELLING = frozenset({"hidden", "style", "itemprop", "role", "id"})
 _BY_ROLE = {
     "main": Label.MAIN,
     "navigation": Label.MENU,
     **dict.fromkeys(("banner", "contentinfo", "complementary", "search", "menu", "menubar", "toolbar"), Label.CHROME),
     **dict.fromkeys(("dialog", "alertdialog", "tooltip"), Label.HIDDEN),
 }
+_BODY_PARTS = ("body", "content", "text")
 # Single words and pairs of words.
 _LABEL_WORDS = {
+    Label.BODY: " ".join(map("".join, product(("article", "entry", "post", "story"), ("", "-"), _BODY_PARTS))),
     Label.HIDDEN: """sr-only visually-hidden visuallyhidden screen-reader skip-link skiplink skip-to skipto skip-nav
         skipnav modal popup jax-preview""",
     Label.COMMENTS: "comment comments commentlist commentform commentarea disqus respond",
@@ -73,7 +76,6 @@ _LABEL_WORDS = {
         teasers popular trending more-from more-stories more-news read-more read-next gallery slideshow carousel widget
         disclaimer cta player rail""",
 }
-_LABELS = {word: label for label, words in _LABEL_WORDS.items() for word in words.split()}
 _TRAIT_WORDS = {
     FOLDS: """accordion collapse collapsible collapsed expandable tab tabs tabpanel tabcontent tabbed faq answer spoiler
         toggle disclosure transcript read-more readmore more-text full-text""",
@@ -89,7 +91,6 @@ _TRAIT_WORDS = {
     KEEPS_BREAKS: "pre-line pre-wrap",
     STRUCK: "line-through strikethrough old-price price-old was-price",
 }
-_TRAITS = {word: trait for trait, words in _TRAIT_WORDS.items() for word in words.split()}
 _WHOLE_NAMES = {
     **dict.fromkeys(("header", "banner"), Names(Label.CHROME, "header")),
     **dict.fromkeys(("hidden", "d-none"), Names(Label.HIDDEN, "hidden")),
@@ -98,107 +99,116 @@ _WHOLE_NAMES = {
     **dict.fromkeys(("block", "d-block"), Names(traits=STACKED)),
     **dict.fromkeys(("flex", "d-flex", "grid", "inline-flex"), Names(traits=FLEX)),
 }
-# A class with none of these words means nothing, which is quick to see. Of a pair, the longer word is the rarer.
-_SIGNS = frozenset(
-    max(term.split("-"), key=len).encode()
-    for term in (*_LABELS, *_TRAITS, "header", "banner", "article", "entry", "post", "story", "articlebody", "postbody")
-)
-_BODY_NAME = re.compile("(?:^|-)(?:article|entry|post|story)-?(?:body|content|text)$")
 # Names that tell an element's state or subject, not its job: `has-sidebar`, `tag-advertising`, `md:hidden`.
-_INCIDENTAL = re.compile(r"(?:^|-)(?:has|with|without|no|not|is)-|^(?:tag|category|topic|module|type|format)-|[:\[]")
-_CAPITAL = re.compile("(?<=[a-z])(?=[A-Z])")
+_INCIDENTAL = re.compile(r"(?:^|[-_])(?:has|with|without|no|not|is)[-_]|^(?:tag|category|topic|module|type|format)[-_]|[:\[]")
+_CAPITAL = re.compile(b"(?=[A-Z])(?<=[a-z])")
 _LETTERS = bytes(byte if 97 <= byte <= 122 else 32 for byte in range(256))
 _GENERATED = re.compile(r"[a-z]{1,3}(?:[A-Z\d]++[a-z]{0,2})+")  # such as `mwAdA`
 _SHOWN_WHEN_WIDE = re.compile(r":(?:block|flex|grid|inline|table)|\bd-(?:sm|md|lg|xl)-(?!none)")
-_NOT_DISPLAYED = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_STYLE = re.compile(r"(display|visibility|white-space|vertical-align)\s*:\s*([a-z-]+)|line-through")
 _STYLE_TRAITS = {
-    STACKED: re.compile(r"display\s*:\s*(?:block|flex|grid|list-item|table(?!-cell))", re.IGNORECASE),
-    LISTING: re.compile(r"white-space\s*:\s*pre(?!-)", re.IGNORECASE),
-    KEEPS_BREAKS: re.compile(r"white-space\s*:\s*pre-", re.IGNORECASE),
-    STRUCK: re.compile("line-through", re.IGNORECASE),
-    RAISED: re.compile(r"vertical-align\s*:\s*super", re.IGNORECASE),
-    LOWERED: re.compile(r"vertical-align\s*:\s*sub", re.IGNORECASE),
+    **dict.fromkeys((("display", "none"), ("visibility", "hidden")), UNSEEN),
+    **dict.fromkeys(product(["display"], ("block", "flex", "flexbox", "grid", "list-item", "table", "table-row")), STACKED),
+    **dict.fromkeys(product(["white-space"], ("pre-line", "pre-wrap")), KEEPS_BREAKS),
+    ("white-space", "pre"): LISTING,
+    ("vertical-align", "super"): RAISED,
+    ("vertical-align", "sub"): LOWERED,
+    ("", ""): STRUCK,
 }
-MAX_NAMES = 300  # characters
+MAX_NAMES = 300  # characters; it bounds the caches in bytes
+
+
+def _terms() -> dict[object, Names]:
+    """By word or pair of words. They are bytes, which are much quicker to split."""
+    terms: dict[str, Names] = {}
+    for label, listed in _LABEL_WORDS.items():
+        terms |= {term: Names(label, term) for term in listed.split()}
+    for trait, listed in _TRAIT_WORDS.items():
+        for term in listed.split():
+            terms.setdefault(term, Names()).traits = trait
+    return {tuple(term.encode().split(b"-")) if "-" in term else term.encode(): one for term, one in terms.items()}
+
+
+_TERMS = _terms()
+_ANY_TERM = frozenset(_TERMS)
 
 
 def names_of(names: str | None) -> Names:
-    return _meaning_of_all(names[:MAX_NAMES]) if names else NO_NAMES
+    return meaning_of_all(names[:MAX_NAMES]) if names else NO_NAMES
 
 
-def is_hidden(attributes: Attributes) -> bool:
-    if "hidden" in attributes:
-        return attributes["hidden"] != "until-found"
-    return "style" in attributes and _NOT_DISPLAYED.search(attributes["style"] or "") is not None
+def looks_of(attributes: Attributes) -> int:
+    """The traits that an element's `style` and `hidden` give it."""
+    looks = UNSEEN if attributes.get("hidden", "until-found") != "until-found" else 0
+    if style := attributes.get("style"):
+        looks |= _traits_of_style(style) if len(style) < MAX_NAMES else _traits_of_style.__wrapped__(style)
+    return looks
 
 
 @lru_cache(maxsize=2048)
-def traits_of_style(style: str) -> int:
-    return sum(trait for trait, pattern in _STYLE_TRAITS.items() if pattern.search(style))
+def _traits_of_style(style: str) -> int:
+    return sum({_STYLE_TRAITS.get(rule, 0) for rule in _STYLE.findall(style.lower())})
 
 
-def names_of_box(tag: str, attributes: Attributes) -> Names:
-    """A label that comes from the tag, the role or the style has no `word`."""
-    classes = attributes.get("class")
-    names = _meaning_of_all(classes[:MAX_NAMES]) if classes else NO_NAMES
-    if tag not in _BY_TAG and _TELLING.isdisjoint(attributes):  # by far the commonest
-        return names
-    if is_hidden(attributes):
-        return Names(Label.HIDDEN, "", names.traits | names_of(attributes.get("id")).traits)
-    if "white-space" in (style := attributes.get("style") or ""):
-        names = names._replace(traits=names.traits | traits_of_style(style[:MAX_NAMES]) & (LISTING | KEEPS_BREAKS))
+def names_of_box(tag: str, attributes: Attributes, names: Names) -> Names:
+    """`names` are those of its class. A label that comes from the tag, the role or the style has no `word`."""
+    label, word, traits, words = names.label, names.word, names.traits, names.words
+    looks = looks_of(attributes)
+    if looks & UNSEEN:
+        return Names(Label.HIDDEN, "", traits | names_of(attributes.get("id")).traits, words)
     if attributes.get("itemprop") == "articleBody":
-        return Names(Label.BODY, "", names.traits)
-    if label := _BY_ROLE.get(attributes.get("role") or "") or _BY_TAG.get(tag):
-        is_sharper = label is Label.SIDEBAR and names.label in (Label.PROMOTION, Label.CHROME)
-        return Names(names.label if is_sharper else label, "", names.traits)
+        label, word = Label.BODY, ""
+    elif declared := _BY_ROLE.get(attributes.get("role") or "") or TAG_LABELS.get(tag):
+        is_sharper = declared is Label.SIDEBAR and label in (Label.PROMOTION, Label.CHROME)
+        label, word = label if is_sharper else declared, ""
     # Elsewhere an id is mostly made from a heading, and says what a section is about.
-    if not names.label and "id" in attributes and tag in ("div", "ul", "table", "td"):
+    elif not label and "id" in attributes and tag in ("div", "ul", "table", "td"):
         by_id = names_of(attributes["id"])
+        words = words or by_id.words
         if by_id.label and "sect" not in (attributes.get("class") or ""):
-            return Names(by_id.label, by_id.word, names.traits)
-    return names
+            label, word = by_id.label, by_id.word
+    return Names(label, word, traits | looks & (LISTING | KEEPS_BREAKS), words)
+
+
+def _spaced(names: str) -> bytes:
+    written = names.encode()
+    return (written if written.islower() else _CAPITAL.sub(b" ", written).lower()).translate(_LETTERS)
 
 
 @lru_cache(maxsize=8192)
-def words_of(names: str) -> list[bytes]:
-    """The words of a class or an id, in lower case. They are bytes, which are much quicker to split."""
-    if not names.islower():
-        names = _CAPITAL.sub(" ", names).lower()
-    return names.encode().translate(_LETTERS).split()
-
-
-@lru_cache(maxsize=8192)
-def _meaning_of_all(names: str) -> Names:
-    each = names.split()
-    if _SIGNS.isdisjoint(words_of(names)):
+def meaning_of_all(names: str) -> Names:
+    spaced, each = _spaced(names), names.split()
+    words, found = spaced.split(), Names(None, "", 0, spaced)
+    if _ANY_TERM.isdisjoint(words) and _ANY_TERM.isdisjoint(pairwise(words)):  # as most are
         if _WHOLE_NAMES.keys().isdisjoint(each):
-            return NO_NAMES
+            return found
         each = [name for name in each if name in _WHOLE_NAMES]
-    label, word, traits = NO_NAMES
     for one in map(_meaning_of, each):
-        if one is not NO_NAMES:
-            traits |= one.traits
-            if one.label and (not label or one.label < label):
-                is_shown = one.word == "hidden" and _SHOWN_WHEN_WIDE.search(names)
-                label, word = (label, word) if is_shown else (one.label, one.word)
-    return Names(label, word, traits) if label or traits else NO_NAMES
+        if one is not NO_NAMES and not (one.word == "hidden" and _SHOWN_WHEN_WIDE.search(names)):
+            _add(found, one)
+    return found
 
 
-@lru_cache(maxsize=16_384)
+@lru_cache(maxsize=8192)
 def _meaning_of(name: str) -> Names:
     if name in _WHOLE_NAMES:
         return _WHOLE_NAMES[name]
-    if _SIGNS.isdisjoint(words_of(name)) or (len(name) < 12 and _GENERATED.fullmatch(name)):
+    words = _spaced(name).split()
+    terms = [*filter(_ANY_TERM.__contains__, (*words, *pairwise(words)))]
+    if not terms or (len(name) < 12 and _GENERATED.fullmatch(name)) or _INCIDENTAL.search(name.lower()):
         return NO_NAMES
-    words = b" ".join(words_of(name)).decode().split()
-    label, word, traits = NO_NAMES
-    for term in (*words, *map("-".join, pairwise(words))):
-        traits |= _TRAITS.get(term, 0)
-        if term in _LABELS and (not label or _LABELS[term] < label):
-            label, word = _LABELS[term], term
-    if not label or "embed" in words or (word == "widget" and "elementor" in words):
-        label, word = Label.BODY if _BODY_NAME.search("-".join(words)) else None, ""
-    if not (label or traits) or _INCIDENTAL.search(name.lower().replace("_", "-")):
-        return NO_NAMES
-    return Names(label, word, traits)
+    found, body = Names(), None
+    for term in terms:
+        if _TERMS[term].label is not Label.BODY:
+            _add(found, _TERMS[term])
+        elif term in (words[-1], tuple(words[-2:])):
+            body = Label.BODY
+    if not found.label or b"embed" in words or (found.word == "widget" and b"elementor" in words):
+        found.label, found.word = body, ""
+    return found
+
+
+def _add(found: Names, one: Names) -> None:
+    found.traits |= one.traits
+    if one.label and (not found.label or one.label < found.label):
+        found.label, found.word = one.label, one.word

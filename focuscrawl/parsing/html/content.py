@@ -1,13 +1,15 @@
 """The main content of a page: what its markup says, what the model says, and what keeps a text whole."""
 
+from itertools import compress
 from math import exp
+from operator import gt, or_
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from focuscrawl.parsing.html.boilerplate import FOLDS, INSET
-from focuscrawl.parsing.html.features import Floats, Regions, measures
+from focuscrawl.parsing.html.features import Floats, measures
 from focuscrawl.parsing.html.head import Head
 from focuscrawl.parsing.html.layout import CELLS, HEADINGS, Box, Layout, Line
 from focuscrawl.parsing.html.main_text import PARTS_OF_TEXT, Verdicts, judge_by_markup
@@ -19,7 +21,6 @@ _PLAIN = 25  # different class attributes
 _DECISIVE = 8.0  # log-odds that the model hardly ever overturns, so it need not be run
 _LEAST_RECALL = 0.7  # of the text that the model expects to be content
 _NEVER_BOILERPLATE = frozenset({"pre", *CELLS})
-_MAX_CLIMB = 12
 
 
 class Content(NamedTuple):
@@ -33,43 +34,34 @@ def find_content(layout: Layout, head: Head) -> Content:
     if not layout.lines:
         return Content([], [])
     verdicts = judge_by_markup(layout, head.is_article)
-    trust = _TRUST * exp(-((len({box.attributes.get("class") for box in layout.boxes}) / _PLAIN) ** 2))
+    trust = _TRUST * exp(-((len({box.names.words for box in layout.boxes}) / _PLAIN) ** 2))
     if trust > _DECISIVE:
         return _decide(layout, verdicts, trust, np.zeros(len(layout.lines), np.float32))
-    model = shipped_model()
-    log_odds = model.log_odds(measures(layout, head, verdicts, Regions(layout)), model.vocabulary.present(layout))
-    return _decide(layout, verdicts, trust, log_odds)
+    return _decide(layout, verdicts, trust, shipped_model().log_odds(layout, *measures(layout, head, verdicts)))
 
 
 def _decide(layout: Layout, verdicts: Verdicts, trust: float, log_odds: Floats) -> Content:
-    lines, inside = layout.lines, np.array(verdicts.inside)
+    lines, inside = layout.lines, np.frombuffer(bytes(verdicts.inside), np.bool_)
     chances = chances_of(log_odds + np.where(inside, trust, -trust).astype(np.float32))
-    sizes = np.array([len(line.text) for line in lines]) + 1
-    blocks = _blocks_of(lines)
+    sizes = np.array(layout.sizes) + 1
+    blocks = _blocks_of(layout)
     # The items of a list and the cells of a table stay or go together.
-    numbers: dict[object, int] = {}
-    groups = np.array([numbers.setdefault(block or at, len(numbers)) for at, block in enumerate(blocks)]) * 2 + inside
+    numbers: dict[Box, int] = {}
+    groups = np.array([numbers.setdefault(block, at) if block else at for at, block in enumerate(blocks)]) * 2 + inside
     chances = np.bincount(groups, chances * sizes)[groups] / np.bincount(groups, sizes)[groups]
     keep: list[bool] = (chances >= _best_threshold(chances, sizes)).tolist()
     _fill_gaps(lines, blocks, verdicts.inside, keep)
     _attach_headings_and_pictures(lines, verdicts.inside, keep)
-    return Content([one or other for one, other in zip(verdicts.inside, keep, strict=True)], keep)
+    return Content(list(map(or_, verdicts.inside, keep)), keep)
 
 
-def _blocks_of(lines: list[Line]) -> list[Box | None]:
+def _blocks_of(layout: Layout) -> list[Box | None]:
     """The outermost paragraph, list, table or quotation that each line is directly part of."""
-    blocks: list[Box | None] = []
-    for line in lines:
-        box = line.box
-        if box.tag not in PARTS_OF_TEXT:
-            blocks.append(None)
-            continue
-        for _ in range(_MAX_CLIMB):
-            if box.parent is None or box.parent.tag not in PARTS_OF_TEXT:
-                break
-            box = box.parent
-        blocks.append(box)
-    return blocks
+    blocks: dict[Box | None, Box] = {}
+    for box in layout.boxes:
+        if box.tag in PARTS_OF_TEXT:
+            blocks[box] = blocks.get(box.parent, box)
+    return [blocks.get(line.box) for line in layout.lines]
 
 
 def _best_threshold(chances: Floats, sizes: NDArray[np.intp]) -> float:
@@ -84,26 +76,26 @@ def _best_threshold(chances: Floats, sizes: NDArray[np.intp]) -> float:
 def _fill_gaps(lines: list[Line], blocks: list[Box | None], inside: list[bool], keep: list[bool]) -> None:
     """What stands between two kept paragraphs of one box is part of their text, unless it is a widget of its own."""
     last_kept: dict[Box | None, int] = {}
-    for at, block in enumerate(blocks):
-        if block and keep[at]:
-            for gap in range(last_kept.get(block.parent, at) + 1, at):
+    for at, block in compress(enumerate(blocks), keep):
+        if block:
+            last, last_kept[block.parent] = last_kept.get(block.parent, at), at
+            for gap in range(last + 1, at) if at > last + 1 else ():
                 if inside[gap] and not keep[gap]:
                     other = blocks[gap]
                     keep[gap] = (other is not None and other.parent is block.parent) or _is_set_piece(lines[gap].box)
-            last_kept[block.parent] = at
 
 
 def _is_set_piece(box: Box) -> bool:
     """A listing, a table, a callout or a tab."""
     outer = box.parent or box
-    return box.tag in _NEVER_BOILERPLATE or bool((box.traits | outer.traits) & (INSET | FOLDS))
+    return box.tag in _NEVER_BOILERPLATE or bool((box.names.traits | outer.names.traits) & (INSET | FOLDS))
 
 
 def _attach_headings_and_pictures(lines: list[Line], inside: list[bool], keep: list[bool]) -> None:
     """A heading or a picture goes with the text below it, and a listing with the text above."""
-    for at in range(1, len(lines)):
-        if lines[at].box.tag == "pre" and inside[at] and keep[at - 1]:
-            keep[at] = True
-    for at in range(len(lines) - 2, -1, -1):
-        if keep[at + 1] and inside[at] and (lines[at].box.tag in HEADINGS or not lines[at].text):
+    doubtful = list(compress(range(len(lines)), map(gt, inside, keep)))
+    for at in doubtful:
+        keep[at] = at > 0 and keep[at - 1] and lines[at].box.tag == "pre"
+    for at in reversed(doubtful):
+        if at + 1 < len(lines) and keep[at + 1] and (lines[at].box.tag in HEADINGS or not lines[at].text):
             keep[at] = True

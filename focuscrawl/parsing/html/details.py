@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from itertools import compress
+from operator import not_
 
 from selectolax.lexbor import LexborNode
 
 from focuscrawl.parsing.html.boilerplate import Label
-from focuscrawl.parsing.html.layout import Box, Inline, Layout, Mark
+from focuscrawl.parsing.html.layout import Box, Layout
 
 MAX_DETAILS = 2_000  # characters
 # These may differ between two requests for one page.
@@ -21,16 +23,14 @@ def details_of(layout: Layout, is_text: Sequence[bool]) -> str:
     """What its forms have chosen, the main text's pictures, and the headings and unlinked lines outside that text."""
     is_passing = [False] * len(layout.lines)
     for box in layout.boxes[1:]:
-        if box.label in _PASSING:
+        if box.label and box.label in _PASSING:
             is_passing[box.start : box.end] = [True] * (box.end - box.start)
     found = list(filter(None, map(_choice_of, layout.fields)))
-    for line, is_main, is_skipped in zip(layout.lines, is_text, is_passing, strict=False):
-        if is_main or not (is_skipped or line.text):
-            if line.text and len(line.pieces) == 1:  # the commonest line, which has no picture
-                continue
-            marks = (piece for piece in line.pieces if isinstance(piece, Mark) and piece.kind is Inline.IMAGE)
-            found += [mark.value[1].partition("?")[0].rpartition("/")[2] for mark in marks]
-        elif line.box.tag == "h1" or not (is_skipped or line.linked):
+    for at, source in layout.pictures:
+        if at < len(is_text) and (is_text[at] or not (is_passing[at] or layout.sizes[at])):
+            found.append(source.partition("?")[0].rpartition("/")[2])
+    for line, is_skipped in compress(zip(layout.lines, is_passing, strict=True), map(not_, is_text)):
+        if line.text and (line.box.tag == "h1" or not (is_skipped or line.linked)):
             found.append(line.text)
     return "\n".join(found)[:MAX_DETAILS]
 

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -12,9 +13,10 @@ from focuscrawl.parsing.html.layout import tidy
 
 Thing = dict[str, Any]  # an object of JSON-LD
 
-_OUTSIDE_THE_TEXT = (
-    "title, meta, base, link, frame, iframe, embed, object, noscript, noframes, script, input, [itemprop], [itemtype]"
-)
+_OUTSIDE_THE_TEXT = """title, meta, base, link, frame, iframe, embed, object, noscript, noframes, script[type*="ld+json"],
+    input[type=password i], [itemprop], [itemtype]"""
+# Most fallbacks are a tracking pixel or a lazily loaded picture.
+_SAYS_SOMETHING = re.compile(r"(?:^|>)\s*+(?:[^<]|<a\s|<meta)", re.IGNORECASE).search
 _SCHEMA_TYPE = re.compile(r'"@type"\s*+:[\s\[]*+"(\w+)"')
 _DISCUSSIONS = frozenset({"DiscussionForumPosting", "QAPage"})
 _RELATIONS = frozenset({"canonical", "amphtml", "next", "prev", "alternate", "license"})
@@ -32,6 +34,7 @@ class Embedded(NamedTuple):
 
 class Head:
     def __init__(self, tree: LexborHTMLParser) -> None:
+        self._tree = tree
         self.title: str | None = None
         self.base: str | None = None
         self.meta: dict[str, str] = {}  # the first of each name
@@ -40,7 +43,6 @@ class Head:
         self.frames: list[tuple[str, str]] = []
         self.embedded: list[Embedded] = []
         self.fallbacks: list[str] = []  # markup for browsers without scripts or frames
-        self.scripts: list[LexborNode] = []
         self.broken_json: list[str] = []
         self.things: list[Thing] = []
         self.properties: dict[str, list[LexborNode]] = {}  # microdata
@@ -61,6 +63,10 @@ class Head:
             self.meta.get("og:type", "").lower() == "article" or any(map(is_article_type, self.types))
         )
 
+    @cached_property
+    def scripts(self) -> list[LexborNode]:
+        return self._tree.css('script:not([type*="ld+json"])')
+
     def href(self, relation: str) -> str:
         return next((link["href"] or "" for link in self.relations.get(relation, ())), "")
 
@@ -73,8 +79,7 @@ class Head:
             self.base = attributes["href"] or ""
 
     def _read_meta(self, node: LexborNode, attributes: Attributes) -> None:
-        name = attributes.get("name") or attributes.get("property") or attributes.get("http-equiv") or ""
-        name, content = name.strip().lower(), attributes.get("content") or ""
+        name, content = _name_and_content(attributes)
         self.metas.append((name, content))
         self.meta.setdefault(name, content)
 
@@ -93,14 +98,14 @@ class Head:
             self.embedded.append(Embedded(source, (attributes.get("type") or "").strip().lower(), name))
 
     def _read_fallback(self, node: LexborNode, attributes: Attributes) -> None:
-        self.fallbacks.append(node.text())
+        if _SAYS_SOMETHING(markup := node.text()):
+            self.fallbacks.append(markup)
 
     def _read_input(self, node: LexborNode, attributes: Attributes) -> None:
         self.has_password_form |= (attributes.get("type") or "").lower() == "password"
 
     def _read_script(self, node: LexborNode, attributes: Attributes) -> None:
         if "ld+json" not in (attributes.get("type") or ""):
-            self.scripts.append(node)
             return
         source = node.text()
         self.types.update(_SCHEMA_TYPE.findall(source))
@@ -130,6 +135,15 @@ _READERS = {
     **dict.fromkeys(("embed", "object"), Head._read_embedded),
     **dict.fromkeys(("noscript", "noframes"), Head._read_fallback),
 }
+
+
+def metas_in(tree: LexborHTMLParser) -> list[tuple[str, str]]:
+    return [_name_and_content(node.attributes) for node in tree.tags("meta")]
+
+
+def _name_and_content(meta: Attributes) -> tuple[str, str]:
+    name = meta.get("name") or meta.get("property") or meta.get("http-equiv") or ""
+    return name.strip().lower(), meta.get("content") or ""
 
 
 def is_article_type(name: str) -> bool:

@@ -8,16 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from focuscrawl.parsing.html import boilerplate as traits
-from focuscrawl.parsing.html.boilerplate import (
-    MAX_NAMES,
-    NO_NAMES,
-    Attributes,
-    Label,
-    Names,
-    is_hidden,
-    names_of,
-    traits_of_style,
-)
+from focuscrawl.parsing.html.boilerplate import Attributes, Label, Names, looks_of, names_of
 from focuscrawl.parsing.html.formulas import formula, formula_in, script_text
 from focuscrawl.parsing.html.layout import BREAK, HEADINGS, Inline, Mark, tidy
 from focuscrawl.parsing.html.lines import LineBuilder
@@ -72,7 +63,7 @@ class InlineReader(LineBuilder):
         attributes = node.attributes
         if attributes:
             names = names_of(attributes.get("class"))
-            if names is not NO_NAMES or "style" in attributes or "hidden" in attributes or "role" in attributes:
+            if names.label or names.traits or "style" in attributes or "hidden" in attributes or "role" in attributes:
                 return self._open_unusual_span(node, attributes, names)
         if self.pieces:
             self._set_apart(node)
@@ -81,23 +72,23 @@ class InlineReader(LineBuilder):
     def _open_unusual_span(self, node: Node, attributes: Attributes, names: Names) -> Close:
         if names.traits & READ_APART and self.is_taken_whole(node, names):
             return None
+        looks = names.traits | looks_of(attributes)
         if self.in_listing:  # a highlighter's classes, such as `comment` and `meta`, mean something else
             if names.traits & traits.CODE_LINE:  # some highlighters write no line breaks
                 self.start_new_line(node)
-            return None if is_hidden(attributes) else nothing
+            return None if looks & traits.UNSEEN else nothing
         role = attributes.get("role")
         if role in ROLE_TAGS:
             return self.open_box(node)
         if (
             names.label in _NOT_IN_LINE
             or role == "tooltip"
-            or (is_hidden(attributes) and not names.traits & traits.FOLDS)
+            or (looks & traits.UNSEEN and not looks & traits.FOLDS)
         ):
             text = node.text()
             if len(text) < (_SHORT / 5 if names.label is Label.PROMOTION else _SHORT):
                 self.skim(node.css("a[href]"))
                 return None
-        looks = names.traits | (traits_of_style(style[:MAX_NAMES]) if (style := attributes.get("style")) else 0)
         if looks & traits.STRUCK:
             return self.open_struck(node)
         if looks & (traits.RAISED | traits.LOWERED):
@@ -112,9 +103,9 @@ class InlineReader(LineBuilder):
     def is_taken_whole(self, node: Node, names: Names) -> bool:
         """Note what an element's names promise. True for a formula, an icon or line numbers, which need no walk."""
         if names.traits & traits.AUTHOR:
-            self.layout.authors.append((len(self.layout.lines), node))
+            self.layout.authors.append((len(self.lines), node))
         if names.traits & traits.DATE:
-            self.layout.dates.append((len(self.layout.lines), node))
+            self.layout.dates.append((len(self.lines), node))
         if names.traits & traits.FORMULA and not self.in_listing:
             if (node.id or "").endswith("-Frame"):  # MathJax's drawing of the script that follows
                 return True
@@ -138,10 +129,10 @@ class InlineReader(LineBuilder):
         after = node.text()
         if len(before) < 2 or len(after) < 2 or not (after[0].isalnum() or after[0] in "$€£"):
             return
-        if self.box.tag in _PROSE and not self.box.traits & traits.FLEX:
+        if self.box.tag in _PROSE and not self.box.names.traits & traits.FLEX:
             is_apart = after[0].isupper() and not before[-1].isupper() and before[-1] not in "-'’“\"/"
         else:
-            is_apart = self.box.traits & traits.FLEX > 0 or not (before[-1].islower() and after[0].islower())
+            is_apart = self.box.names.traits & traits.FLEX > 0 or not (before[-1].islower() and after[0].islower())
         if is_apart or node.tag == previous.tag == "a":
             self.pieces.append(" ")
 
@@ -159,7 +150,7 @@ class InlineReader(LineBuilder):
                 return None  # a style sheet raises it
             self.folded_ids.add(attributes.get("aria-controls") or "")
         if "author" in href or "author" in rel or _NAMES_AUTHOR(attributes.get("class") or ""):
-            self.layout.authors.append((len(self.layout.lines), node))
+            self.layout.authors.append((len(self.lines), node))
         if self.pieces:
             self._set_apart(node)
         self.begin_link(href, rel)
@@ -172,7 +163,7 @@ class InlineReader(LineBuilder):
         if tag == "b" and "normal" in (node.attributes.get("style") or ""):  # Google Docs wraps all it copies in one
             return nothing
         if child.is_text_node:
-            self.layout.emphasis.append((len(self.layout.lines), child.text_content))
+            self.layout.emphasis.append((len(self.lines), child.text_content))
         self.pieces.append(_BOLD if tag in ("b", "strong") else _ITALIC)
         return self._close_emphasis
 
@@ -216,7 +207,7 @@ class InlineReader(LineBuilder):
         self.skim([node])
 
     def open_time(self, node: Node) -> Close:
-        self.layout.dates.append((len(self.layout.lines), node))
+        self.layout.dates.append((len(self.lines), node))
         return self.open_span(node)
 
     def open_label(self, node: Node) -> Close:
@@ -237,16 +228,18 @@ class InlineReader(LineBuilder):
     def open_image(self, node: Node) -> None:
         attributes = node.attributes
         alt, classes = tidy(attributes.get("alt") or ""), attributes.get("class") or ""
-        if not alt or self.in_listing or is_hidden(attributes):
+        if not alt or self.in_listing or looks_of(attributes) & traits.UNSEEN:
             if not alt and len(self.layout.bare_pictures) < _MAX_BARE_PICTURES:
                 self.layout.bare_pictures.append((self.box, _source_of(attributes)))
             self.open_gap(node)
-        elif names_of(classes).traits & traits.FORMULA or self.box.traits & traits.FORMULA:
+        elif (names_of(classes).traits | self.box.names.traits) & traits.FORMULA:
             self.pieces.append(formula(alt.strip("$"), display=False))
         elif "emoji" in classes or "smiley" in classes:
             self.pieces.append(alt)
         else:
-            self.pieces.append(Mark.of(Inline.IMAGE, (alt, _source_of(attributes)), " "))
+            source = _source_of(attributes)
+            self.layout.pictures.append((len(self.lines), source))
+            self.pieces.append(Mark.of(Inline.IMAGE, (alt, source), " "))
             self.has_picture = True
 
     def open_math(self, node: Node) -> Close:

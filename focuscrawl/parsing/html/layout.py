@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from selectolax.lexbor import LexborNode
 
-from focuscrawl.parsing.html.boilerplate import Attributes, Label
+from focuscrawl.parsing.html.boilerplate import Attributes, Label, Names
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 CELLS = frozenset({"td", "th"})
@@ -51,13 +51,12 @@ class Box:
 
     tag: str
     attributes: Attributes
-    label: Label | None
-    word: str  # of its class or id, if that gave the label
-    traits: int
+    names: Names
     parent: "Box | None"
     start: int
-    end: int = 0
     controls: int = 0  # buttons and fields within it
+    label: Label | None = None  # what that of its names comes to in this place
+    end: int = 0
 
     @property
     def classes(self) -> str:
@@ -71,7 +70,7 @@ class Line:
     text: str
     linked: int  # characters inside links
     box: Box
-    pieces: tuple[str, ...]  # text as it was written, and Marks
+    pieces: list[str]  # text as it was written, and Marks
 
 
 @dataclass(slots=True)
@@ -87,11 +86,13 @@ class Anchor:
 class Layout:
     boxes: list[Box] = field(default_factory=list)  # in document order; the first is the whole page
     lines: list[Line] = field(default_factory=list)
+    sizes: list[int] = field(default_factory=list)  # of each line's text
     anchors: list[Anchor | list[MenuItem]] = field(default_factory=list)  # in document order
     emphasis: list[tuple[int, str]] = field(default_factory=list)  # with the number of its line
     authors: list[tuple[int, LexborNode]] = field(default_factory=list)  # elements that may name one; likewise
     dates: list[tuple[int, LexborNode]] = field(default_factory=list)
     fields: list[LexborNode] = field(default_factory=list)  # of forms
+    pictures: list[tuple[int, str]] = field(default_factory=list)  # their sources, with the numbers of their lines
     bare_pictures: list[tuple[Box, str]] = field(default_factory=list)  # the sources of those without alt text
 
 

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from selectolax.lexbor import LexborNode
 
-from focuscrawl.parsing.html.boilerplate import KEEPS_BREAKS
+from focuscrawl.parsing.html.boilerplate import KEEPS_BREAKS, NO_NAMES
 from focuscrawl.parsing.html.formulas import TYPESETTERS, with_formulas
 from focuscrawl.parsing.html.layout import BREAK, HEADINGS, Anchor, Box, Inline, Layout, Line, Mark, tidy, tidy_code
 
@@ -18,8 +18,9 @@ _MAX_ANCHOR = 300  # characters
 class LineBuilder:
     def __init__(self, root: LexborNode) -> None:
         self._root = root
-        self.box = Box("", {}, None, "", 0, None, 0)
+        self.box = Box("", {}, NO_NAMES, None, 0)
         self.layout = Layout(boxes=[self.box])
+        self.boxes, self.lines = self.layout.boxes, self.layout.lines
         self.pieces: list[str] = []  # of the line being read
         self.has_picture = False  # or a link without text: the line counts although it is empty
         self.in_listing = False
@@ -45,7 +46,7 @@ class LineBuilder:
         self._link_start = len(self.pieces)
         length += sum(map(len, self.pieces[counted:]))
         self._measured = (self._link_start, length)
-        self.link = Anchor(href, "", rel, len(self.layout.lines), length)
+        self.link = Anchor(href, "", rel, len(self.lines), length)
         self.pieces.append(Mark.of(Inline.LINK, href))
 
     def end_link(self, node: LexborNode | None) -> None:
@@ -61,7 +62,7 @@ class LineBuilder:
         if not link.href.startswith("#"):
             link.text = link.text or (description_of(node) if node else "")
             self.layout.anchors.append(link)
-            if link.line == len(self.layout.lines):
+            if link.line == len(self.lines):
                 self.has_picture = True
                 self.pieces.append("")
 
@@ -86,20 +87,21 @@ class LineBuilder:
         if self.in_listing:
             text = tidy_code(text)
         else:
-            if ("\\" in text or "$$" in text) and self.is_typeset:
+            if ("\\" in text or ("$" in text and "$$" in text)) and self.is_typeset:
                 pieces[:] = list(with_formulas(pieces))
                 text = "".join(pieces)
-            if "\n" in text and (self.box.traits & KEEPS_BREAKS or (not text.isascii() and _WRAPPED_CJK.search(text))):
+            if "\n" in text and (self.box.names.traits & KEEPS_BREAKS or (not text.isascii() and _WRAPPED_CJK.search(text))):
                 text = self._read_newlines()
             text = "\n".join(filter(None, map(tidy, text.split(BREAK)))) if BREAK in text else tidy(text)
         if text or self.has_picture:
-            self.layout.lines.append(Line(text, min(self._linked, len(text)), self.box, tuple(pieces)))
-        pieces.clear()
+            self.lines.append(Line(text, self._linked and min(self._linked, len(text)), self.box, pieces))
+            self.layout.sizes.append(len(text))
+        self.pieces = []
         self._linked, self.has_picture, self._measured = 0, False, (0, 0)
 
     def _read_newlines(self) -> str:
         """A newline is no space where a style makes it a break, nor within Chinese or Japanese text."""
-        is_break = self.box.traits & KEEPS_BREAKS
+        is_break = self.box.names.traits & KEEPS_BREAKS
         self.pieces[:] = [
             piece
             if isinstance(piece, Mark)

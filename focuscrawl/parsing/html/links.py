@@ -1,14 +1,12 @@
 """A page's links: resolved, one for each key, and no more than the limit."""
 
 import re
-from collections.abc import Iterable
-from functools import lru_cache
+from functools import lru_cache, partial
 from string import punctuation
 from urllib.parse import quote, quote_from_bytes
 
 from frostwork.encoding import codec_name
 
-from focuscrawl.parsing.html.layout import MenuItem
 from focuscrawl.parsing.urls import absolute, hash_key, key_of, origin_of
 from focuscrawl.records import Link, Place
 
@@ -21,6 +19,9 @@ _PLAIN_URL = re.compile(r"https?://(?:(?!xn--)[a-z\d-]++\.)++[a-z]++(?:/[\w~-][\
 _WEAK_REL = re.compile("nofollow|ugc|sponsored", re.IGNORECASE)
 _WRITTEN_URL = re.compile(r"https?://[^\s<>\"'`|\\^\u2018-\u201f\u3000-\u303f\uff00-\uffef]+")
 
+Target = tuple[str, int]  # a URL and its key
+new_link = partial(tuple.__new__, Link)  # from all of its fields, at a third of the cost of `Link(...)`
+
 
 class LinkList:
     def __init__(self, base: str, limit: int, encoding: str = "UTF-8") -> None:
@@ -30,30 +31,30 @@ class LinkList:
         self._codec = None if encoding.startswith("UTF") else codec_name(encoding)
         self._links: dict[int, Link] = {}
         self._folder, self._origin = _folder_of(base), origin_of(base)
+        self._targets: dict[str, Target | None] = {}  # by href
 
     @property
     def links(self) -> list[Link]:
         return list(self._links.values())
 
     def add(self, href: str, anchor: str, context: str, place: Place, nofollow: bool = False) -> None:
-        if target := _target(href, self._base_for(href), self._codec):
-            self._keep(Link(*target, anchor[:_MAX_ANCHOR], context, place, nofollow))
-
-    def add_menu(self, items: Iterable[MenuItem]) -> None:
-        """The pages of a folder share their menus, so each item is made into a link only once."""
-        for href, anchor, rel in items:
-            base = self._base_for(href)
-            make = (
-                _menu_link
-                if len(href) + len(anchor) + len(rel or "") + len(base) < _MAX_CACHED
-                else _menu_link.__wrapped__
-            )
-            if link := make(href, anchor, rel, base, self._codec):
-                self._keep(link)
+        target = self._targets.get(href) or self._target(href)
+        if target is None:
+            return
+        url, key = target
+        if known := self._links.get(key):
+            # A mention in the content says more than the menu's or a picture's.
+            if not anchor or (known.anchor and not (known.place is Place.NAVIGATION is not place)):
+                return
+            url, nofollow = known.url, nofollow and known.nofollow
+        elif len(self._links) >= self._limit:
+            self.over_limit += 1
+            return
+        self._links[key] = new_link((url, key, anchor[:_MAX_ANCHOR], context, place, nofollow, None))
 
     def url_of(self, href: str) -> str | None:
         """The absolute URL with its fragment. None for a place in this page, and for what is not on the web."""
-        target = href[:1] not in "#" and _target(href, self._base_for(href), self._codec)
+        target = href[:1] not in "#" and (self._targets.get(href) or self._target(href))
         if not target:
             return None
         fragment = "#" in href and href.partition("#")[2].strip()
@@ -67,22 +68,21 @@ class LinkList:
                 url = url.rstrip(").,")
             self.add(url, "", words_around(text, *match.span()), Place.TEXT)
 
-    def _keep(self, link: Link) -> None:
-        known = self._links.get(link.key)
-        if known is None:
-            if len(self._links) < self._limit:
-                self._links[link.key] = link
-            else:
-                self.over_limit += 1
-        elif link.anchor and (not known.anchor or known.place is Place.NAVIGATION is not link.place):
-            # A mention in the content says more than the menu's or a picture's.
-            self._links[link.key] = Link(known.url, *link[1:5], link.nofollow and known.nofollow)
-
-    def _base_for(self, href: str) -> str:
-        """No more of the base than the href depends on, so that other pages find it in the caches."""
-        if href.startswith(("/", "http://", "https://")):
-            return self._origin
-        return self._folder if _SAME_IN_FOLDER.match(href) else self._base
+    def _target(self, written: str) -> Target | None:
+        href, mark, _ = written.partition("#")
+        if mark and href[-1:].isspace():
+            href += mark  # a space before the fragment belongs to the path
+        if self._codec and not href.isascii():  # a browser sends a query in the page's own encoding
+            path, mark, query = href.partition("?")
+            href = path + mark + quote_from_bytes(query.encode(self._codec, "xmlcharrefreplace"), safe=_ASCII)
+        # No more of the base than the href depends on, so that other pages find it in the cache.
+        if href.startswith(("http://", "https://")):
+            base = ""
+        else:
+            base = self._origin if href[:1] == "/" else self._folder if _SAME_IN_FOLDER.match(href) else self._base
+        resolve = _resolve if len(href) + len(base) < _MAX_CACHED else _resolve.__wrapped__
+        target = self._targets[written] = resolve(href, base)
+        return target
 
 
 def is_weak(rel: str | None) -> bool:
@@ -93,24 +93,8 @@ def _folder_of(url: str) -> str:
     return url.partition("?")[0].rpartition("/")[0] + "/"
 
 
-@lru_cache(maxsize=20_000)
-def _menu_link(href: str, anchor: str, rel: str | None, base: str, codec: str | None) -> Link | None:
-    target = _target(href, base, codec)
-    return Link(*target, anchor[:_MAX_ANCHOR], "", Place.NAVIGATION, is_weak(rel)) if target else None
-
-
-def _target(href: str, base: str, codec: str | None) -> tuple[str, int] | None:
-    href, mark, _ = href.partition("#")
-    if mark and href[-1:].isspace():
-        href += mark  # a space before the fragment belongs to the path
-    if codec and not href.isascii():  # a browser sends a query in the page's own encoding
-        path, mark, query = href.partition("?")
-        href = path + mark + quote_from_bytes(query.encode(codec, "xmlcharrefreplace"), safe=_ASCII)
-    return (_resolve if len(href) + len(base) < _MAX_CACHED else _resolve.__wrapped__)(href, base)
-
-
 @lru_cache(maxsize=30_000)
-def _resolve(href: str, base: str) -> tuple[str, int] | None:
+def _resolve(href: str, base: str) -> Target | None:
     url = base + href if href[:1] == "/" else href
     if _PLAIN_URL.fullmatch(url):  # most are, and neither a browser nor `canonical` would change them
         return url, hash_key(url.encode())

@@ -6,6 +6,7 @@ of a class counts only with a second sign, and only a page that calls itself an 
 
 import re
 from collections.abc import Collection, Iterable
+from functools import cached_property
 from itertools import accumulate, compress
 from operator import mul
 from typing import NamedTuple
@@ -62,14 +63,12 @@ def judge_by_markup(layout: Layout, is_article: bool) -> Verdicts:
     return Verdicts(unlabelled, selection.keep, selection.keep)
 
 
-def _prose_in(line: Line) -> float:
-    length = len(line.text)
+def _prose_in(line: Line, length: int) -> float:
     if line.linked * 2 > length:
         return 0
-    if length >= _SENTENCE or line.box.tag in _SHORT_BY_NATURE:
-        return length - line.linked
     # A character of Chinese or Japanese says as much as three letters.
-    return (length - line.linked) * (1 if length * 3 >= _SENTENCE and line.text[length // 2] > "\u3000" else 0.25)
+    is_long = length >= _SENTENCE or (length * 3 >= _SENTENCE and line.text[length // 2] > "\u3000")
+    return length - line.linked if is_long or line.box.tag in _SHORT_BY_NATURE else (length - line.linked) / 4
 
 
 def _is_link(line: Line) -> bool:
@@ -107,23 +106,32 @@ class _Selection:
         self.lines = layout.lines
         self.boxes = layout.boxes
         self.keep = [True] * len(self.lines)
-        self._labelled = [box for box in self.boxes if box.label and box.end > box.start]
-        self._prose = [_prose_in(line) for line in self.lines]
-        self._lengths = [len(line.text) for line in self.lines]
-        self._linked = _Amounts(line.linked for line in self.lines)
+        self._labelled = [box for box in self.boxes if box.label is not None and box.end > box.start]
+        self._lengths = layout.sizes
+        self._prose = list(map(_prose_in, self.lines, self._lengths))
+        self._totals: dict[str, _Amounts] = {}  # until a line is dropped
 
     def prose(self) -> _Amounts:
         """The running text among the lines still kept."""
-        return _Amounts(map(mul, self._prose, self.keep))
+        return self._totals.get("prose") or self._totals.setdefault("prose", self._of_kept(self._prose))
 
     def _length(self) -> _Amounts:
-        return _Amounts(map(mul, self._lengths, self.keep))
+        return self._totals.get("length") or self._totals.setdefault("length", self._of_kept(self._lengths))
+
+    def _of_kept(self, amounts: Iterable[float]) -> _Amounts:
+        return _Amounts(map(mul, amounts, self.keep))
+
+    @cached_property
+    def _linked(self) -> _Amounts:
+        return _Amounts([line.linked for line in self.lines])
 
     def _with_label(self, *labels: Label) -> list[Box]:
         return [box for box in self._labelled if box.label in labels]
 
     def _drop(self, start: int, end: int) -> None:
-        self.keep[start:end] = [False] * (end - start)
+        if True in self.keep[start:end]:
+            self.keep[start:end] = [False] * (end - start)
+            self._totals.clear()
 
     def _narrow_to(self, box: Box) -> None:
         self._drop(0, box.start)
@@ -157,9 +165,9 @@ class _Selection:
             return size > 0.5 and elsewhere < _SENTENCE / 3 and box.tag not in ("nav", "footer")
 
         # Page builders call each block of the text a widget.
-        widgets = _outermost(box for box in boxes if box.word == "widget" and is_in_content(box.parent))
+        widgets = _outermost(box for box in boxes if box.names.word == "widget" and is_in_content(box.parent))
         if sum(map(prose.within, widgets)) > whole / 2:
-            boxes = [box for box in boxes if box.word != "widget" or box.controls or self._linked.within(box)]
+            boxes = [box for box in boxes if box.names.word != "widget" or box.controls or self._linked.within(box)]
         reached = 0
         for box in boxes:
             if box.start >= reached and not wraps_content(box) and not self._reads_as_text(box, prose, length):
@@ -193,15 +201,15 @@ class _Selection:
     def _reads_as_text(self, box: Box, prose: _Amounts, length: _Amounts) -> bool:
         """Whether a box in the midst of the content has only its name against it, as a callout or a listing has."""
         is_aside = box.label is Label.SIDEBAR
-        if box.label is Label.HIDDEN or not (is_aside or box.word in _AMBIGUOUS) or box.parent is None:
+        if box.label is Label.HIDDEN or not (is_aside or box.names.word in _AMBIGUOUS) or box.parent is None:
             return False
         lines, size = self.lines[box.start : box.end], length.within(box)
         if sum(len(line.text) for line in lines if line.box.tag == "pre") * 3 > size:
             return True
-        if is_aside and box.traits & INSET:
+        if is_aside and box.names.traits & INSET:
             return True
         has_substance = prose.within(box) >= max(_SENTENCE * 0.75, size / 3) or box.tag in HEADINGS
-        has_substance |= box.word in ("menu", "menus") and len(lines) > 1 and not self._linked.within(box)
+        has_substance |= box.names.word in ("menu", "menus") and len(lines) > 1 and not self._linked.within(box)
         if box.controls or self._linked.within(box) * 3 > size or not (has_substance or _is_tabular(lines)):
             return False
         if box.parent.tag == "section" or any(name in box.parent.classes for name in _BOOK_PARTS):
@@ -251,9 +259,11 @@ class _Selection:
 
     def narrow_to_titled_article(self) -> None:
         """Teasers are `<article>` elements too, but the headline is in the real one."""
-        prose, headlines = self.prose(), _Amounts(line.box.tag == "h1" for line in self.lines)
-        articles = [box for box in self.boxes if box.tag == "article" and headlines.within(box)]
-        article = max(articles, key=prose.within, default=None)
+        articles = [box for box in self.boxes if box.tag == "article"]
+        if not articles:
+            return
+        prose, headlines = self.prose(), _Amounts([line.box.tag == "h1" for line in self.lines])
+        article = max(filter(headlines.within, articles), key=prose.within, default=None)
         if article and prose.within(article) >= max(2 * _SUBSTANTIAL, prose.total / 5):
             self._narrow_to(article)
 
@@ -264,17 +274,16 @@ class _Selection:
         """
         prose, length = self.prose(), self._length()
         best = densest = self._densest_box()
-        if length.within(best) * 2 < sum(line.linked for line in compress(self.lines, self.keep)) and (
-            prose.within(best) < _SUBSTANTIAL
-        ):
+        linked = (line.linked for line in compress(self.lines, self.keep))
+        if prose.within(best) < _SUBSTANTIAL and length.within(best) * 2 < sum(linked):
             return kept  # a list of links that calls itself an article
         starts = [0] * (len(self.lines) + 1)
         for box in self.boxes:
-            if box.classes == densest.classes and box.tag == densest.tag and prose.within(box):
+            if box.names.words == densest.names.words and box.tag == densest.tag and prose.within(box):
                 starts[box.start] = bool(box.classes) or box.tag in ("section", "article")
         peers = _Amounts(starts)
         is_folded = [False] * len(self.lines)
-        for box in _outermost(box for box in self.boxes if box.traits & FOLDS and not self._linked.within(box)):
+        for box in _outermost([box for box in self.boxes if box.names.traits & FOLDS and not self._linked.within(box)]):
             is_folded[box.start : box.end] = self.keep[box.start : box.end]
         folded = _Amounts(map(mul, self._lengths, is_folded))
         outer, in_body = best.parent, best.label is Label.BODY
@@ -292,25 +301,24 @@ class _Selection:
         outer = best
         while outer and outer.tag != "article" and outer.label is not Label.MAIN:
             outer = outer.parent
-        around = range(outer.start, outer.end) if outer else range(0)
-        return [
-            self.keep[at] or (kept[at] and at in around and (at < best.start or not _is_link(line)))
-            for at, line in enumerate(self.lines)
-        ]
+        left = self.keep.copy()
+        for at in (*range(outer.start, best.start), *range(best.end, outer.end)) if outer else ():
+            left[at] = kept[at] and (at < best.start or not _is_link(self.lines[at]))
+        return left
 
     def _densest_box(self) -> Box:
         """The box with the most running text close beneath it."""
-        near: dict[Box, float] = {self.boxes[0]: 0}
+        direct: dict[Box, float] = {self.boxes[0]: 0}
         for line, amount in compress(zip(self.lines, self._prose, strict=True), self.keep):
-            box = line.box
-            for _ in range(4):
-                if box.tag in PARTS_OF_TEXT and box.parent:
-                    box = box.parent
-            for weight in (1, 0.6, 0.3):
-                near[box] = near.get(box, 0) + amount * weight
-                if box.parent is None:
-                    break
-                box = box.parent
+            box, climbed = line.box, 0
+            while box.tag in PARTS_OF_TEXT and box.parent and climbed < 4:
+                box, climbed = box.parent, climbed + 1
+            direct[box] = direct.get(box, 0) + amount
+        near = direct.copy()
+        for box, amount in direct.items():
+            for outer, weight in ((box.parent, 0.6), (box.parent and box.parent.parent, 0.3)):
+                if outer:
+                    near[outer] = near.get(outer, 0) + amount * weight
         return max(near, key=near.__getitem__)
 
     def trim_link_bars(self) -> None:
@@ -329,4 +337,4 @@ class _Selection:
                 edge = [at for at in edge if " | " in lines[at].text]
             if sum(len(lines[at].text) for at in edge) < prose:
                 for at in edge:
-                    self.keep[at] = False
+                    self._drop(at, at + 1)

@@ -11,9 +11,9 @@ from io import BytesIO
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from focuscrawl.parsing.html.features import Floats, Vocabulary
+from focuscrawl.parsing.html.layout import Layout
 
 FILE_NAME = "content_model.npz"
 ARRAYS = ("mean", "scale", "measures", "terms", "bias", "out", "offset")
@@ -25,16 +25,21 @@ class ContentModel:
 
     def __init__(self, arrays: Mapping[str, Any]) -> None:
         self.vocabulary = Vocabulary(map(str, arrays["vocabulary"]))
-        self._mean, self._scale, self._measures, self._terms, self._bias, self._out, self._offset = (
+        mean, scale, weights, self._terms, bias, self._out, self._offset = (
             np.asarray(arrays[name], np.float32) for name in ARRAYS
         )
+        # Standardising is folded into the weights.
+        self._low, self._high = mean - CLIP * scale, mean + CLIP * scale
+        self._weights = weights / scale[:, None]
+        self._bias = bias - mean @ self._weights
 
-    def log_odds(self, measures: Floats, terms: NDArray[np.uint8]) -> Floats:
+    def log_odds(self, layout: Layout, of_lines: Floats, of_page: Floats) -> Floats:
         """That each line is main content."""
-        hidden = ((measures.T - self._mean) / self._scale).clip(-CLIP, CLIP) @ self._measures + self._bias
-        used = terms.any(axis=0)  # a page has few of them
-        hidden += terms[:, used].astype(np.float32) @ self._terms[used]
-        result: Floats = np.maximum(hidden, 0) @ self._out + self._offset
+        split, (terms, rows) = len(of_lines), self.vocabulary.present(layout)
+        shared = of_page.clip(self._low[split:], self._high[split:]) @ self._weights[split:] + self._bias
+        hidden = (terms.astype(np.float32) @ self._terms + shared).take(rows, axis=0)
+        hidden += np.minimum(np.maximum(of_lines.T, self._low[:split]), self._high[:split]) @ self._weights[:split]
+        result: Floats = np.maximum(hidden, 0, out=hidden) @ self._out + self._offset
         return result
 
 

@@ -2,6 +2,8 @@
 
 import re
 
+import numpy as np
+
 _MAX_DEPTH = 512
 _FEW_TAGS = 20_000  # parsed within a second however they nest, and nearly all pages have fewer
 _TAG = re.compile(rb"<(/?)([a-zA-Z][^\s/<>]*+)[^<>]*+>")
@@ -20,7 +22,7 @@ _INLINE = frozenset(b"b big code em font i nobr s small span strike strong sub s
 
 def flatten_deep_nesting(markup: bytes) -> bytes:
     """Replace the tags that lie too deep with line breaks. Their text stays."""
-    if len(markup) < _FEW_TAGS * len("<b>") or markup.count(b"<") < _FEW_TAGS:
+    if len(markup) < _FEW_TAGS * len("<b>") or np.count_nonzero(np.frombuffer(markup, np.uint8) == ord("<")) < _FEW_TAGS:
         return markup
     # Most tags of a large page are pairs round plain text, as in highlighted code. Those add one level at most.
     return _flattened(markup) if _lies_too_deep(_LEAF.sub(b"", markup)) else markup

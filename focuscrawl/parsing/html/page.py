@@ -9,7 +9,7 @@ from focuscrawl.limits import Limits
 from focuscrawl.parsing.html.boilerplate import Label
 from focuscrawl.parsing.html.content import Content, find_content
 from focuscrawl.parsing.html.details import bare_pictures_of, details_of
-from focuscrawl.parsing.html.head import Head
+from focuscrawl.parsing.html.head import Head, metas_in
 from focuscrawl.parsing.html.held_text import held_markup
 from focuscrawl.parsing.html.layout import Anchor, Layout, tidy
 from focuscrawl.parsing.html.links import LinkList
@@ -51,7 +51,6 @@ def parse_html(url: str, markup: bytes, encoding: str, limits: Limits) -> Page:
         canonical_url=_declared_url(head, "canonical", base),
         amp_url=_declared_url(head, "amphtml", base),
         has_password_form=head.has_password_form,
-        meta_tags=head.metas,
     )
     fill(page, layout, content.is_text, links)
     add_shown(links, layout, content.is_inside)
@@ -64,9 +63,11 @@ def parse_html(url: str, markup: bytes, encoding: str, limits: Limits) -> Page:
     describe(page, head, layout, content, base)
     add_declared(links, head, page.title)
     read_alternates(page, head, base)
-    follow_refresh(page, head, Head(fallback).meta.get("refresh", "") if fallback else "", base, links)
+    hidden_metas = metas_in(fallback) if fallback else []
+    follow_refresh(page, head, dict(hidden_metas).get("refresh", ""), base, links)
+    page.meta_tags = head.metas + hidden_metas
     page.links, page.links_over_limit = links.links, links.over_limit
-    page.empty_shell = bool(head.scripts) and _is_shell(page, head, tree)
+    page.empty_shell = _is_shell(page, head, tree)
     if not page.text and not page.empty_shell and not page.refresh_url:  # boilerplate is all there is
         fill(page, layout, [line.box.label is not Label.HIDDEN for line in layout.lines], links)
     page.wiki = read_wiki(page, tree) if on_wiki else None
@@ -86,10 +87,10 @@ def _declared_url(head: Head, relation: str, base: str) -> str:
 
 def _content(tree: LexborHTMLParser, head: Head, fallback: LexborHTMLParser | None) -> tuple[Layout, Content]:
     layout = lay_out(tree.body)
-    if layout.anchors and not any(line.text for line in layout.lines):  # a page that is nothing but a menu
+    if layout.anchors and not any(layout.sizes):  # a page that is nothing but a menu
         layout = lay_out(tree.body, skim_menus=False)
     content = find_content(layout, head)
-    shown = sum(len(line.text) for line in compress(layout.lines, content.is_text))
+    shown = sum(compress(layout.sizes, content.is_text))
     # Some forums and most framesets have all their text in the fallback; elsewhere it is a plea to turn scripts on.
     spare = lay_out(fallback.body if fallback else None)
     offered = sum(len(line.text) for line in spare.lines if "javascript" not in line.text.lower())
@@ -98,7 +99,7 @@ def _content(tree: LexborHTMLParser, head: Head, fallback: LexborHTMLParser | No
         unused, layout, content = [layout], spare, find_content(spare, head)
     elif shown < 2 * LITTLE_TEXT and (markup := held_markup(tree, head)):
         held = lay_out(tree_of(markup.encode(errors="replace")).body)
-        if sum(len(line.text) for line in held.lines) > 2 * shown:
+        if sum(held.sizes) > 2 * shown:
             unused, layout, content = [layout, spare], held, Content([True] * len(held.lines), [True] * len(held.lines))
     for other in unused:
         layout.anchors += [[(one.href, one.text, one.rel)] if isinstance(one, Anchor) else one for one in other.anchors]
@@ -107,7 +108,7 @@ def _content(tree: LexborHTMLParser, head: Head, fallback: LexborHTMLParser | No
 
 def _is_shell(page: Page, head: Head, tree: LexborHTMLParser) -> bool:
     """Whether next to nothing is there, and there are signs that scripts would fill it in."""
-    if page.refresh_url or page.has_password_form or len(page.text) > LITTLE_TEXT / 2:
+    if page.refresh_url or page.has_password_form or len(page.text) > LITTLE_TEXT / 2 or not head.scripts:
         return False
     if any(link.place not in (Place.NAVIGATION, Place.FRAME) for link in page.links):
         return False

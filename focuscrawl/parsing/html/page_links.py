@@ -28,14 +28,16 @@ _SHORT_SCRIPT = 1000  # characters
 
 
 def add_shown(links: LinkList, layout: Layout, inside: Sequence[bool]) -> None:
+    navigation = Place.NAVIGATION
     for anchor in layout.anchors:
         if not isinstance(anchor, Anchor):
-            links.add_menu(anchor)
+            for href, text, rel in anchor:
+                links.add(href, text, "", navigation, rel is not None and is_weak(rel))
         elif anchor.line < len(inside) and inside[anchor.line]:
             place = _place(layout.lines[anchor.line])
             links.add(anchor.href, anchor.text, _context(anchor, layout.lines, inside), place, is_weak(anchor.rel))
         else:
-            links.add_menu([(anchor.href, anchor.text, anchor.rel)])
+            links.add(anchor.href, anchor.text, "", navigation, is_weak(anchor.rel))
 
 
 def add_declared(links: LinkList, head: Head, title: str) -> None:

@@ -1,17 +1,18 @@
 """The one walk over a DOM, which flattens it into a Layout."""
 
 import re
+import sys
 from collections.abc import Callable
 
 from selectolax.lexbor import LexborNode
 
 from focuscrawl.parsing.html import boilerplate as traits
-from focuscrawl.parsing.html.boilerplate import NO_NAMES, Attributes, Label, names_of_box
+from focuscrawl.parsing.html.boilerplate import TAG_LABELS, Attributes, Label, Names, names_of, names_of_box
 from focuscrawl.parsing.html.inline import LINE_NUMBERS, READ_APART, ROLE_TAGS, Close, InlineReader, Node, nothing
 from focuscrawl.parsing.html.layout import HEADINGS, Box, Layout, is_in_content
 from focuscrawl.parsing.html.tree import Templates, tree_of
 
-_TEXT_ID = tree_of(b"text").css("body")[0].first_child.tag_id  # type: ignore[union-attr]
+_TELLING = frozenset({"hidden", "style", "itemprop", "role", "id", "aria-controls"})
 _FIXED_TAG_IDS = 1024  # tags that the parser does not know get other numbers in each document
 _PREFORMATTED = frozenset({"pre", "listing", "plaintext", "xmp"})
 _SECTIONS = frozenset({"article", "section", "main", "blockquote", "figure"})
@@ -21,6 +22,7 @@ _SKIMMED = frozenset({Label.MENU, Label.CHROME, Label.HIDDEN})
 _MAY_BE_TEXT = frozenset({"menu", "menus", "navigation", "toolbar", "copyright", "header"})
 _LINKS_AND_CONTENT = "a[href], area[href], main, article, h1, pre, p + p"
 _TICK_OR_CROSS = re.compile(r"\b(?:(check(?:mark)?|tick)|times|xmark|cross)\b")
+_READ_WITH_CARE = READ_APART | traits.LISTING
 _MAX_LOOKS = 3000  # elements found in vain; to look again at each level of nested menus would be quadratic
 _MAX_TEMPLATES = 20  # within one another
 # What keeps a listing from being taken as one piece of text.
@@ -48,7 +50,7 @@ class _Walk(InlineReader):
         self._feet: dict[Box, list[Node]] = {}
 
     def read_children(self, root: Node) -> None:
-        pieces, opener_of = self.pieces, _openers_by_id.get
+        openers = _OPENERS_BY_ID
         above: list[tuple[Node, Callable[[Node], None]]] = []  # a stack, as nesting has no bound
         node = root.first_child
         while True:
@@ -56,9 +58,9 @@ class _Walk(InlineReader):
                 tag_id = node.tag_id
                 if tag_id == _TEXT_ID:
                     piece = node.text_content
-                    if pieces or not piece.isspace():
-                        pieces.append(piece)
-                elif close := (opener_of(tag_id) or _opener_of(node))(self, node):
+                    if self.pieces or not piece.isspace():
+                        self.pieces.append(piece)
+                elif close := (openers.get(tag_id) or _OPENERS.get(node.tag, _Walk.open_span))(self, node):
                     above.append((node, close))
                     node = node.first_child
                     continue
@@ -75,33 +77,38 @@ class _Walk(InlineReader):
             return self._open_in_listing(node)
         if self.pieces:
             self.end_line()
-        tag, attributes = node.tag, node.attributes
-        label, word, own = names = names_of_box(tag, attributes) if attributes or tag != "div" else NO_NAMES
-        if label:
-            label = self._label_in_place(tag, label, word, own, attributes)
-            if label in _SKIMMED and self._is_passed_over(node, label, word, attributes):
-                return None
+        tag = _NAMES_BY_ID.get(node.tag_id) or node.tag
+        if tag == "div" and node.first_child is None:  # a spacer, or a place for a script to fill
+            return None
+        attributes = node.attributes
+        names = names_of(attributes.get("class"))
+        if tag in TAG_LABELS or not _TELLING.isdisjoint(attributes):
+            names = names_of_box(tag, attributes, names)
+        elif not (names.label or names.traits & _READ_WITH_CARE):  # by far the commonest
+            self.box = Box(tag, attributes, names, self.box, len(self.lines), self.controls)
+            self.boxes.append(self.box)
+            return self._close_box
+        return self._open_unusual_box(node, tag, attributes, names)
+
+    def _open_unusual_box(self, node: Node, tag: str, attributes: Attributes, names: Names) -> Close:
+        label = names.label and self._label_in_place(tag, names, attributes)
+        if label in _SKIMMED and self._is_passed_over(node, label, names.word, attributes):
+            return None
         if "role" in attributes and tag in ("div", "span"):
-            tag = ROLE_TAGS.get(attributes["role"], tag)
+            tag = ROLE_TAGS.get(attributes["role"] or "", tag)
             if tag == "h2" and (level := f"h{attributes.get('aria-level')}") in HEADINGS:
                 tag = level
         if "aria-controls" in attributes:
-            self.folded_ids.add(attributes["aria-controls"])
-        layout = self.layout
-        self.box = Box(tag, attributes, label, word, own, self.box, len(layout.lines), 0, self.controls)
-        layout.boxes.append(self.box)
-        if own & READ_APART and self.is_taken_whole(node, names):
+            self.folded_ids.add(attributes["aria-controls"] or "")
+        self.box = Box(tag, attributes, names, self.box, len(self.lines), self.controls, label)
+        self.boxes.append(self.box)
+        if names.traits & READ_APART and self.is_taken_whole(node, names):
             self._close_box(node)
             return None
-        if own & traits.LISTING and tag not in _PREFORMATTED and _is_listing(node):
+        if names.traits & traits.LISTING and tag not in _PREFORMATTED and _is_listing(node):
             self._begin_listing()
             return self._close_listing
         return self._close_box
-
-    def open_division(self, node: Node) -> Close:
-        if node.first_child is None and not self.pieces:  # a spacer, or a place for a script to fill
-            return None
-        return self.open_box(node)
 
     def open_table(self, node: Node) -> Close:
         close = self.open_box(node)
@@ -127,7 +134,7 @@ class _Walk(InlineReader):
 
     def _close_cell(self, node: Node) -> None:
         """A cell that shows only an icon would read as an empty one."""
-        if self.box.start == len(self.layout.lines) and not (self.has_picture or "".join(self.pieces).strip()):
+        if self.box.start == len(self.lines) and not (self.has_picture or "".join(self.pieces).strip()):
             self.pieces.append(_meaning_of_icon(node))
         self._close_box(node)
 
@@ -135,7 +142,7 @@ class _Walk(InlineReader):
         if self.pieces:
             self.end_line()
         box = self.box
-        box.end, box.controls = len(self.layout.lines), self.controls - box.controls
+        box.end, box.controls = len(self.lines), self.controls - box.controls
         self.box = box.parent or box
 
     def _is_passed_over(self, node: Node, label: Label | None, word: str, attributes: Attributes) -> bool:
@@ -156,12 +163,12 @@ class _Walk(InlineReader):
         self._skim_menus = self._looks < _MAX_LOOKS
         return False
 
-    def _label_in_place(self, tag: str, label: Label, word: str, own: int, attributes: Attributes) -> Label | None:
+    def _label_in_place(self, tag: str, names: Names, attributes: Attributes) -> Label | None:
         """What the label comes to, given where the element stands."""
-        box = self.box
+        box, label, word, own = self.box, names.label, names.word, names.traits
         if label is Label.HIDDEN:
             is_folded = (
-                (own | box.traits) & traits.FOLDS
+                (own | box.names.traits) & traits.FOLDS
                 or attributes.get("role") in ("tabpanel", "region")
                 or (attributes.get("id") or "-") in self.folded_ids
                 or ("x-show" in attributes and is_in_content(box))  # Alpine.js
@@ -185,7 +192,7 @@ class _Walk(InlineReader):
             return None
         close, outer = self.open_box(node), self.box.parent
         if close and outer and self.box.label is Label.PROMOTION:
-            folds = (self.box.traits | outer.traits) & traits.FOLDS or attributes.get("role") == "tab"
+            folds = (self.box.names.traits | outer.names.traits) & traits.FOLDS or attributes.get("role") == "tab"
             if folds or ("aria-expanded" in attributes and node.text().count(" ") > 2):
                 self.box.label, self.controls = None, self.controls - 1
                 self.box.controls = self.controls
@@ -222,7 +229,8 @@ class _Walk(InlineReader):
         self.in_listing = False
 
     def _open_in_listing(self, node: Node) -> Close:
-        names = names_of_box(node.tag, node.attributes)
+        attributes = node.attributes
+        names = names_of_box(node.tag, attributes, names_of(attributes.get("class")))
         if names.label is Label.HIDDEN or (names.traits and self.is_taken_whole(node, names)):
             return None
         if node.tag in ("tr", "div"):
@@ -294,11 +302,10 @@ def _is_link_list(node: Node) -> bool:
 
 _Opener = Callable[[_Walk, Node], Close]
 _TAGS: dict[_Opener, str] = {
-    _Walk.pass_over: "-comment style noscript noframes noembed head title datalist meta link rt rp",
-    _Walk.open_box: """address article aside blockquote body caption center dd details dialog dir dl dt fieldset
+    _Walk.pass_over: "style noscript noframes noembed head title datalist meta link rt rp",
+    _Walk.open_box: """address article aside blockquote body caption center dd details dialog dir div dl dt fieldset
         figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main menu nav ol p section summary
         th tr ul""",
-    _Walk.open_division: "div",
     _Walk.open_cell: "td",
     _Walk.open_frame: "iframe",
     _Walk.open_listing: " ".join(_PREFORMATTED),
@@ -325,11 +332,10 @@ _TAGS: dict[_Opener, str] = {
     _Walk.open_time: "time relative-time",
 }
 _OPENERS = {tag: opener for opener, tags in _TAGS.items() for tag in tags.split()}
-_openers_by_id: dict[int, _Opener] = {}  # a tag's number is quicker to get than its name
-
-
-def _opener_of(node: Node) -> _Opener:
-    opener = _OPENERS.get(node.tag or "", _Walk.open_span)
-    if node.tag_id < _FIXED_TAG_IDS:
-        _openers_by_id[node.tag_id] = opener
-    return opener
+# A tag's number is quicker to get than its name.
+_SAMPLE = tree_of(b"<body>text<!-->")
+_TEXT_ID, _COMMENT_ID = (node.tag_id for node in _SAMPLE.css("body")[0].iter(include_text=True))
+_IDS = {sys.intern(tag): _SAMPLE.create_node(tag).tag_id for tag in (*_OPENERS, "span", "tbody", "picture", "source")}
+_NAMES_BY_ID = {number: tag for tag, number in _IDS.items() if number < _FIXED_TAG_IDS}
+_OPENERS_BY_ID = {number: _OPENERS.get(tag, _Walk.open_span) for number, tag in _NAMES_BY_ID.items()}
+_OPENERS_BY_ID[_COMMENT_ID] = _Walk.pass_over

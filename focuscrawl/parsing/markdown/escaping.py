@@ -14,7 +14,7 @@ _MARKUP_IN_TEX = re.compile(r"[`*]|~~|\\[^A-Za-z ]|<[^ \d=\\]|@|\]\(|\]\[|&#?\w+
 
 def escape(text: str) -> str:
     """For a run of text within a line. Anything may follow it."""
-    return _SPECIAL.sub(_escaped, text)
+    return _SPECIAL.sub(_escaped, text) if _SPECIAL.search(text) else text  # a search is several times quicker
 
 
 def _escaped(match: re.Match[str]) -> str:

@@ -13,18 +13,15 @@ _LINK, _END_LINK = Inline.LINK, Inline.END_LINK
 
 def markdown_of(line: Line, resolve: Resolve) -> str:
     """A line break is "\\n", and two or more together are "\\n\\n". The starts of lines are not yet escaped."""
-    marks = [piece for piece in line.pieces if isinstance(piece, Mark)]
-    if "\n" not in line.text:  # the commonest lines need none of the care below
+    text, pieces = line.text, line.pieces
+    if "\n" not in text:  # the commonest lines need none of the care below
+        marks = [piece for piece in pieces if type(piece) is Mark] if len(pieces) > 1 or type(pieces[0]) is Mark else ()
         if not marks:
-            return escape(line.text)
-        if (
-            line.linked == len(line.text) > 0
-            and len(marks) == 2
-            and (marks[0].kind, marks[1].kind) == (_LINK, _END_LINK)
-        ):
+            return escape(text)
+        if line.linked == len(text) > 0 and len(marks) == 2 and marks[0].kind is _LINK and marks[1].kind is _END_LINK:
             url = resolve(marks[0].value)
-            return f"[{escape(line.text)}]({destination(url)})" if url else escape(line.text)
-    return _Spans(resolve).write(line.pieces)
+            return f"[{escape(text)}]({destination(url)})" if url else escape(text)
+    return _Spans(resolve).write(pieces)
 
 
 class _Spans:
@@ -33,7 +30,6 @@ class _Spans:
     def __init__(self, resolve: Resolve) -> None:
         self._resolve = resolve
         self._out: list[str] = []
-        self._run: list[str] = []  # text since the last mark
         self._space = ""
         self._waiting: list[str] = []  # opening delimiters
         self._open: list[tuple[str, str, int]] = []  # opening and closing delimiters, and where the first is in `_out`
@@ -42,24 +38,29 @@ class _Spans:
         self._code_depth = self._emphasis_depth = 0
         self._last_code = (-1, "")  # where the last code span is in `_out`, and its text
 
-    def write(self, pieces: tuple[str, ...]) -> str:
+    def write(self, pieces: list[str]) -> str:
+        run = ""  # text since the last mark
         for piece in pieces:
-            if isinstance(piece, Mark):
-                self._take(piece)
-            else:
-                self._run.append(piece)
-        self._flush()
-        self._close("*", "**", "[")
+            if type(piece) is not Mark:
+                run += piece
+                continue
+            if run:
+                self._add_text(run)
+                run = ""
+            self._take(piece)
+        if run:
+            self._add_text(run)
+        if self._open:
+            self._close("*", "**", "[")
         if self._emphases:
             self._drop_unreadable_emphasis()
         return _joined(self._out)
 
     def _take(self, mark: Mark) -> None:
         kind = mark.kind
-        if self._run:
-            self._flush()
         if kind is _LINK:
-            self._close("[")
+            if self._open or self._waiting:
+                self._close("[")
             if url := self._resolve(mark.value):
                 self._begin("[", f"]({destination(url)})")
         elif kind is _END_LINK:
@@ -95,25 +96,27 @@ class _Spans:
         if mark.isspace():
             self._space = " "
 
-    def _flush(self) -> None:
-        text = "".join(self._run)
-        self._run.clear()
-        if not text.isprintable() or "  " in text:
-            text = _single_spaced(text)
-        if text == " ":
-            self._space = self._space or " "
+    def _add_text(self, text: str) -> None:
+        if BREAK in text:
+            for number, part in enumerate(text.split(BREAK)):
+                if number:
+                    self._space = "\n\n" if "\n" in self._space else "\n"
+                self._add_text(part)
             return
-        for number, part in enumerate(text.split(BREAK)):
-            if number:
-                self._space = "\n\n" if "\n" in self._space else "\n"
-            if part.startswith(" "):
-                self._space = self._space or " "
-            if core := part.strip():
-                if self._code_depth:
-                    self._add_code(core)
-                else:
-                    self._add(escape(core))
-                self._space = " " if part.endswith(" ") else ""
+        core = text.strip()
+        if not core.isprintable() or "  " in core:
+            core = " ".join(core.split())
+            if not core.isprintable():
+                text = CONTROLS.sub("", " ".join(f".{text}.".split())[1:-1])
+                core = " ".join(text.split())
+        if text[:1].isspace():
+            self._space = self._space or " "
+        if core:
+            if self._code_depth:
+                self._add_code(core)
+            else:
+                self._add(escape(core))
+            self._space = " " if text[-1].isspace() else ""
 
     def _add_code(self, code: str) -> None:
         at, before = self._last_code
@@ -128,10 +131,10 @@ class _Spans:
         if self._space and out:
             out.append("\n" if self._open and "\n" in self._space else self._space)
         self._space = ""
-        for opener in self._waiting:
+        while self._waiting:
+            opener = self._waiting.pop(0)
             self._open.append((opener, self._closers[opener], len(out)))
             out.append(opener)
-        self._waiting.clear()
         out.append(written)
 
     def _begin(self, opener: str, closer: str) -> None:
@@ -164,18 +167,12 @@ class _Spans:
                 out[start] = out[end] = ""
 
 
-def _single_spaced(text: str) -> str:
-    """With no control characters. Unlike `tidy`, it keeps a space at either end."""
-    spaced = " ".join(f".{text}.".split())[1:-1]
-    return spaced if spaced.isprintable() else " ".join(f".{CONTROLS.sub('', spaced)}.".split())[1:-1]
-
-
 def _joined(parts: list[str]) -> str:
     """Keep apart what would be misread together: `!` and a link, or two code spans."""
-    parts = list(filter(None, parts))
     written = "".join(parts)
-    if "![" not in written and "``" not in written:
+    if not ("!" in written and "![" in written) and not ("`" in written and "``" in written):
         return written
+    parts = list(filter(None, parts))
     for at, part in enumerate(parts[1:]):
         if part == "[" and parts[at][-1] == "!":
             parts[at] = parts[at][:-1] + "\\!"

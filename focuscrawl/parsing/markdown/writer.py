@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import accumulate, compress
 from typing import NamedTuple
 
@@ -28,7 +29,8 @@ class Written(NamedTuple):
     headings: str
 
 
-class _Place(NamedTuple):
+@dataclass(slots=True)
+class _Place:
     """What a box lies in."""
 
     nest: tuple[Box, ...] = ()  # list items and quotations, outermost first
@@ -170,10 +172,10 @@ class _Writer:
 
 
 def _is_display_formula(line: Line) -> bool:
-    return len(line.pieces) <= 3 and any(
-        isinstance(piece, Mark) and piece.kind is Inline.FORMULA and piece.value and piece == line.text != ""
-        for piece in line.pieces
-    )
+    if len(line.pieces) > 3 or line.text not in line.pieces or not line.text:
+        return False
+    piece = line.pieces[line.pieces.index(line.text)]
+    return type(piece) is Mark and piece.kind is Inline.FORMULA and bool(piece.value)
 
 
 def _language_of(listing: Box) -> str:
