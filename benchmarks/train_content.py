@@ -49,7 +49,6 @@ class Sample:
         self.site = site_of(row["url"]) if row["url"].startswith("http") else row["url"]
         tree = tree_of(row["html"])
         head, self.layout = Head(tree), lay_out(tree.body)
-        self.layout.authors, self.layout.dates, self.layout.fields = [], [], []  # they would keep the tree alive
         self.usable = False
         if self.layout.lines:
             of_lines, of_page = measures(self.layout, head, judge_by_markup(self.layout, head.is_article))
@@ -60,6 +59,10 @@ class Sample:
             self.truth = shares_in(right, lines)
             self.weights = np.minimum((sizes + 1) / (len(right) + 50), 0.15) * (1 if "type" in row else NEWS_WEIGHT)
             self.usable = self.truth @ sizes > 0.4 * len(right) > 0
+        # Nodes would keep the tree alive.
+        self.layout.authors = self.layout.dates = self.layout.fields = self.layout.bare_pictures = []
+        for box in self.layout.boxes:
+            box.node = None
 
 
 def shares_in(right, lines):

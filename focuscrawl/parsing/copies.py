@@ -29,11 +29,11 @@ _SERVED = r"generated|rendered|served|printed|retrieved|accessed|cached|loaded|s
 _VIEWS = r"views?|viewed|hits|reads|aufrufe|vues|visitas|просмотр\w*"
 _COUNTED = rf"{_VIEWS}|visits?|visitors?|besucher|visites"
 _VOLATILE = re.compile(
-    rf"\b(?:{_SERVED})\b(?: on| at| in)?:?(?=[^\n]{{0,30}}\d(?:[:./-]\d|\d{{5}}| ?m?s\b))"
+    rf"\b(?:(?:{_SERVED})\b(?: on| at| in)?:?(?=[^\n]{{0,30}}\d(?:[:./-]\d|\d{{5}}| ?m?s\b))"
     r"(?: (?:[a-z]+,? )?\d[\w:./+-]*,?)+"
-    rf"|\b(?:{_COUNTED})\b\W{{1,3}}(?:number |no\W+)?\d[\d,.]*|\d[\d,.]{{0,12}} (?:{_VIEWS})\b"
-    r"|\b(?:request|session|trace|ray)[ -]id\W+[\w-]+"
-    r"|\d[\d./-]{7,9}[t, ]{1,2}\d\d?:\d\d:(?!00)\d\d[\d.]*"  # in any language; nothing is planned to the second
+    rf"|(?:{_COUNTED})\b\W{{1,3}}(?:number |no\W+)?\d[\d,.]*|(?:request|session|trace|ray)[ -]id\W+[\w-]+)"
+    rf"|\d(?:[\d,.]{{0,12}} (?:{_VIEWS})\b"
+    r"|[\d./-]{7,9}[t, ]{1,2}\d\d?:\d\d:(?!00)\d\d[\d.]*)"  # in any language; nothing is planned to the second
 )
 _URL_WORD = re.compile(r"[^\W_]+")
 _FORM_SWITCH = re.compile(r"\b(?:print\w*|amp|mobile|m|lite)=(?:1|true|yes|on)\b")

@@ -11,7 +11,7 @@ _PLACES = 5
 _FEWEST_BYTES = 30
 _SURE = 0.5
 _OVERRULES = 0.7  # the confidence at which the text outweighs the declared language
-_CERTAIN = 0.95
+_CERTAIN = 0.9
 _DECLARED = re.compile(r"\s*([a-z]{2})(?![a-z])")
 _RENAMED = {"nb": "no", "nn": "no", "iw": "he", "in": "id", "jp": "ja", "cn": "zh", "wuu": "zh", "yue": "zh"}
 _STOP_LISTS = {
@@ -26,7 +26,7 @@ def detect_language(text: str, declared: str = "") -> str:
     declared = language_code(declared)
     if len(text) > _PLACES * _SAMPLE:  # the time goes with the sample's length, and most pages are what they declare
         found, confidence = _guess(text, _GLANCE)
-        if confidence >= (_OVERRULES if found == declared else _CERTAIN):
+        if found and (found == declared or confidence >= _CERTAIN):
             return found
     found, confidence = _guess(text, _SAMPLE)
     return found if confidence >= (_OVERRULES if declared else _SURE) else declared

@@ -42,13 +42,13 @@ _TRANSLATION_LINKS = (
 )
 
 
-def is_wiki(url: str, markup: bytes, tree: "LexborHTMLParser", metas: list[tuple[str, str]]) -> bool:
+def is_wiki(url: str, tree: "LexborHTMLParser", metas: list[tuple[str, str]]) -> bool:
     classes = (tree.body.attributes.get("class") if tree.body else None) or ""
     if is_wikimedia(url) or "mediawiki" in classes.split():
         return True
     if any(name == "generator" and content.startswith("MediaWiki") for name, content in metas):
         return True
-    return b"mw-content-text" in markup and tree.css_first("#mw-content-text") is not None
+    return tree.css_first("#mw-content-text") is not None
 
 
 def mark_skin(tree: "LexborHTMLParser") -> None:

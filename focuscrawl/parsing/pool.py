@@ -57,7 +57,7 @@ class ParserPool:
     ) -> Page:
         """`document.parse`. Also raises `Unreadable` when the page breaks the parser."""
         page: Page = self._ask("page", url, body, content_type, headers, agent)
-        page.links = list(map(tuple.__new__, repeat(Link), page.links))
+        page.links = list(map(tuple.__new__, repeat(Link), zip(*page.links, strict=True)))
         return page
 
     def read_sitemap(self, url: str, body: bytes) -> Sitemap:

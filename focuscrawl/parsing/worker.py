@@ -29,7 +29,7 @@ def serve(descriptor: int) -> None:
         parse("http://localhost/", b"<p>Load the libraries before memory is bounded.")
         _bound_memory(limits.max_parse_bytes)
         gc.freeze()
-        gc.set_threshold(20_000)  # a page makes thousands of objects, and no cycles
+        gc.set_threshold(100_000)  # a page makes thousands of objects, and no cycles
         os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # the parent reads it only if the start fails
         channel.send("ready")
         while True:
@@ -49,7 +49,7 @@ def _answer(request: Any, limits: Limits) -> object:
             return read_sitemap(url, body, limits)
         content_type, headers, agent = details
         page: Any = parse(url, body, content_type, headers=headers, agent=agent, limits=limits)
-        page.links = list(map(tuple, page.links))  # plain tuples are several times quicker to send
+        page.links = list(zip(*page.links, strict=True))  # columns are several times quicker to send
         return page
     except Unreadable as error:
         return error.result

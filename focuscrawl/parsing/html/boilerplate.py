@@ -4,8 +4,9 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import lru_cache
-from itertools import pairwise, product
+from itertools import chain, pairwise, product
+
+from focuscrawl.parsing.html.memo import Memo
 
 Attributes = Mapping[str, str | None]
 
@@ -100,7 +101,9 @@ _WHOLE_NAMES = {
     **dict.fromkeys(("flex", "d-flex", "grid", "inline-flex"), Names(traits=FLEX)),
 }
 # Names that tell an element's state or subject, not its job: `has-sidebar`, `tag-advertising`, `md:hidden`.
-_INCIDENTAL = re.compile(r"(?:^|[-_])(?:has|with|without|no|not|is)[-_]|^(?:tag|category|topic|module|type|format)[-_]|[:\[]")
+_INCIDENTAL = re.compile(
+    r"(?:^|[-_])(?:has|with|without|no|not|is)[-_]|^(?:tag|category|topic|module|type|format)[-_]|[:\[]"
+)
 _CAPITAL = re.compile(b"(?=[A-Z])(?<=[a-z])")
 _LETTERS = bytes(byte if 97 <= byte <= 122 else 32 for byte in range(256))
 _GENERATED = re.compile(r"[a-z]{1,3}(?:[A-Z\d]++[a-z]{0,2})+")  # such as `mwAdA`
@@ -108,14 +111,16 @@ _SHOWN_WHEN_WIDE = re.compile(r":(?:block|flex|grid|inline|table)|\bd-(?:sm|md|l
 _STYLE = re.compile(r"(display|visibility|white-space|vertical-align)\s*:\s*([a-z-]+)|line-through")
 _STYLE_TRAITS = {
     **dict.fromkeys((("display", "none"), ("visibility", "hidden")), UNSEEN),
-    **dict.fromkeys(product(["display"], ("block", "flex", "flexbox", "grid", "list-item", "table", "table-row")), STACKED),
+    **dict.fromkeys(
+        product(["display"], ("block", "flex", "flexbox", "grid", "list-item", "table", "table-row")), STACKED
+    ),
     **dict.fromkeys(product(["white-space"], ("pre-line", "pre-wrap")), KEEPS_BREAKS),
     ("white-space", "pre"): LISTING,
     ("vertical-align", "super"): RAISED,
     ("vertical-align", "sub"): LOWERED,
     ("", ""): STRUCK,
 }
-MAX_NAMES = 300  # characters; it bounds the caches in bytes
+_MAX_NAMES = 300  # characters
 
 
 def _terms() -> dict[object, Names]:
@@ -131,21 +136,16 @@ def _terms() -> dict[object, Names]:
 
 _TERMS = _terms()
 _ANY_TERM = frozenset(_TERMS)
-
-
-def names_of(names: str | None) -> Names:
-    return meaning_of_all(names[:MAX_NAMES]) if names else NO_NAMES
+_SIGNS = frozenset(term[0] if isinstance(term, tuple) else term for term in _TERMS)
 
 
 def looks_of(attributes: Attributes) -> int:
     """The traits that an element's `style` and `hidden` give it."""
     looks = UNSEEN if attributes.get("hidden", "until-found") != "until-found" else 0
-    if style := attributes.get("style"):
-        looks |= _traits_of_style(style) if len(style) < MAX_NAMES else _traits_of_style.__wrapped__(style)
-    return looks
+    return looks | _traits_of_style[attributes["style"] or ""] if "style" in attributes else looks
 
 
-@lru_cache(maxsize=2048)
+@Memo
 def _traits_of_style(style: str) -> int:
     return sum({_STYLE_TRAITS.get(rule, 0) for rule in _STYLE.findall(style.lower())})
 
@@ -155,7 +155,7 @@ def names_of_box(tag: str, attributes: Attributes, names: Names) -> Names:
     label, word, traits, words = names.label, names.word, names.traits, names.words
     looks = looks_of(attributes)
     if looks & UNSEEN:
-        return Names(Label.HIDDEN, "", traits | names_of(attributes.get("id")).traits, words)
+        return Names(Label.HIDDEN, "", traits | names_in[attributes.get("id") or ""].traits, words)
     if attributes.get("itemprop") == "articleBody":
         label, word = Label.BODY, ""
     elif declared := _BY_ROLE.get(attributes.get("role") or "") or TAG_LABELS.get(tag):
@@ -163,7 +163,7 @@ def names_of_box(tag: str, attributes: Attributes, names: Names) -> Names:
         label, word = label if is_sharper else declared, ""
     # Elsewhere an id is mostly made from a heading, and says what a section is about.
     elif not label and "id" in attributes and tag in ("div", "ul", "table", "td"):
-        by_id = names_of(attributes["id"])
+        by_id = names_in[attributes["id"] or ""]
         words = words or by_id.words
         if by_id.label and "sect" not in (attributes.get("class") or ""):
             label, word = by_id.label, by_id.word
@@ -175,21 +175,23 @@ def _spaced(names: str) -> bytes:
     return (written if written.islower() else _CAPITAL.sub(b" ", written).lower()).translate(_LETTERS)
 
 
-@lru_cache(maxsize=8192)
-def meaning_of_all(names: str) -> Names:
+@Memo
+def names_in(names: str) -> Names:
+    """Of a class attribute or an id."""
+    names = names[:_MAX_NAMES]
     spaced, each = _spaced(names), names.split()
     words, found = spaced.split(), Names(None, "", 0, spaced)
-    if _ANY_TERM.isdisjoint(words) and _ANY_TERM.isdisjoint(pairwise(words)):  # as most are
+    if _SIGNS.isdisjoint(words) or _ANY_TERM.isdisjoint(chain(words, pairwise(words))):  # as most are
         if _WHOLE_NAMES.keys().isdisjoint(each):
             return found
         each = [name for name in each if name in _WHOLE_NAMES]
-    for one in map(_meaning_of, each):
+    for one in map(_meaning_of.__getitem__, each):
         if one is not NO_NAMES and not (one.word == "hidden" and _SHOWN_WHEN_WIDE.search(names)):
             _add(found, one)
     return found
 
 
-@lru_cache(maxsize=8192)
+@Memo
 def _meaning_of(name: str) -> Names:
     if name in _WHOLE_NAMES:
         return _WHOLE_NAMES[name]

@@ -20,6 +20,9 @@ _TRUST = 14.0  # log-odds
 _PLAIN = 25  # different class attributes
 _DECISIVE = 8.0  # log-odds that the model hardly ever overturns, so it need not be run
 _LEAST_RECALL = 0.7  # of the text that the model expects to be content
+_LONG_TEXT = 1500  # characters
+_CLEAR = 0.95
+_TEXT = frozenset({"p", "li", "pre", *CELLS, *HEADINGS})
 _NEVER_BOILERPLATE = frozenset({"pre", *CELLS})
 
 
@@ -37,7 +40,18 @@ def find_content(layout: Layout, head: Head) -> Content:
     trust = _TRUST * exp(-((len({box.names.words for box in layout.boxes}) / _PLAIN) ** 2))
     if trust > _DECISIVE:
         return _decide(layout, verdicts, trust, np.zeros(len(layout.lines), np.float32))
+    if trust < 1 and _is_clear(layout, verdicts):
+        return Content(verdicts.inside, verdicts.running)
     return _decide(layout, verdicts, trust, shipped_model().log_odds(layout, *measures(layout, head, verdicts)))
+
+
+def _is_clear(layout: Layout, verdicts: Verdicts) -> bool:
+    """Whether the markup has left a long text and hardly anything else. There the model does no better."""
+    size = sum(compress(layout.sizes, verdicts.running))
+    if size < max(_LONG_TEXT, _CLEAR * sum(compress(layout.sizes, verdicts.inside))):
+        return False
+    lines = compress(zip(layout.lines, layout.sizes, strict=True), verdicts.running)
+    return sum([length for line, length in lines if line.box.tag in _TEXT and line.linked * 2 < length]) > _CLEAR * size
 
 
 def _decide(layout: Layout, verdicts: Verdicts, trust: float, log_odds: Floats) -> Content:

@@ -1,17 +1,18 @@
 """Each line of a page as numbers, for the model of main content."""
 
 from collections.abc import Iterable
-from functools import lru_cache
 from itertools import accumulate
 from math import log
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from focuscrawl.parsing.html.boilerplate import NO_NAMES, Label
+from focuscrawl.parsing.html.boilerplate import Label
 from focuscrawl.parsing.html.head import Head
 from focuscrawl.parsing.html.layout import HEADINGS, Box, Layout
 from focuscrawl.parsing.html.main_text import Verdicts
+from focuscrawl.parsing.html.memo import Memo
 
 Floats = NDArray[np.float32]
 
@@ -38,10 +39,10 @@ class Vocabulary:
         bits = {term: 1 << at for at, term in enumerate(terms)}
         self._size = len(bits)
         self._own, self._tags = ({term[1:]: bit for term, bit in bits.items() if term[0] == sign} for sign in "><")
-        self._labels = {None: 0} | {label: bits.get(f"!{label.name}", 0) for label in Label}
+        self._labels = {label: bits.get(f"!{label.name}", 0) for label in Label}
         words = {term[1:].encode(): bit for term, bit in bits.items() if term[0] == "."}
         known = frozenset(words).intersection
-        self._of_words = lru_cache(8192)(lambda spaced: sum(map(words.__getitem__, known(spaced.split()))))
+        self._of_words: Memo[bytes, int] = Memo(lambda spaced: sum(map(words.__getitem__, known(spaced.split()))))
 
     def present(self, layout: Layout) -> tuple[NDArray[np.uint8], list[int]]:
         """A row for each combination of terms that the page has, and the number of each line's row."""
@@ -51,10 +52,12 @@ class Vocabulary:
         masks: dict[Box | None, int] = {}
         for box in layout.boxes:
             if box.end > box.start and before[box.end] - before[box.start] <= most:
-                mask = masks.get(box.parent, 0) | tags.get(box.tag, 0)
-                masks[box] = mask | of_words(box.names.words) | labels[box.label] if box.names is not NO_NAMES else mask
+                mask = of_words[box.names.words] | tags.get(box.tag, 0) | masks.get(box.parent, 0)
+                masks[box] = mask | labels[box.label] if box.label else mask
         rows: dict[int, int] = {}
-        numbers = [rows.setdefault(masks.get(line.box, 0) | own.get(line.box.tag, 0), len(rows)) for line in layout.lines]
+        numbers = [
+            rows.setdefault(masks.get(line.box, 0) | own.get(line.box.tag, 0), len(rows)) for line in layout.lines
+        ]
         width = (self._size + 7) // 8
         packed = np.frombuffer(b"".join([row.to_bytes(width, "little") for row in rows]), np.uint8).reshape(-1, width)
         return np.unpackbits(packed, axis=1, count=self._size, bitorder="little"), numbers
@@ -76,7 +79,8 @@ def measures(layout: Layout, head: Head, verdicts: Verdicts) -> tuple[Floats, Fl
     texts, boxes = [line.text for line in lines], [line.box for line in lines]
     firsts: dict[object, int] = {}  # the first line with each text, and with each kind of markup
     first_alike = [
-        firsts.setdefault((box.tag, box.names.words, (box.parent or box).names.words), at) for at, box in enumerate(boxes)
+        firsts.setdefault((box.tag, box.names.words, (box.parent or box).names.words), at)
+        for at, box in enumerate(boxes)
     ]
     first_equal = list(map(firsts.setdefault, texts, range(count)))
     length, linked, kinds, equals = np.array([layout.sizes, [line.linked for line in lines], first_alike, first_equal])
@@ -99,10 +103,18 @@ def measures(layout: Layout, head: Head, verdicts: Verdicts) -> tuple[Floats, Fl
         *(equals < at, np.arcsinh((at - (is_h1 & unlabelled).argmax()) / 4)),
         *(np.log(alike[0]), np.sqrt(alike[1] / whole[2]), np.log1p(alike[2] / alike[0]), alike[3] / (alike[2] + 1)),
     ]
-    rows = [near.take(at + _NEIGHBOURS, axis=1, mode="clip").reshape(-1, count), flags[2:5], np.array(own, np.float32)]
+    rows: list[NDArray[Any]] = [
+        near.take(at + _NEIGHBOURS, axis=1, mode="clip").reshape(-1, count),
+        flags[2:5],
+        np.array(own, np.float32),
+    ]
     rows += [(totals[:, :-1] / whole)[[0, 2, 3, 6]], _of_regions(layout, boxes, totals)]
     text, in_links, in_prose, _, _, _, in_running, headlines = whole[:, 0].tolist()
-    page = [head.is_article, head.is_discussion, *(not head.types.isdisjoint(names) for names in _PAGE_TYPES)]
+    page: list[float] = [
+        head.is_article,
+        head.is_discussion,
+        *(not head.types.isdisjoint(names) for names in _PAGE_TYPES),
+    ]
     page += [*map(log, (text, in_prose, in_running)), in_links / text, in_prose / text, headlines > 1]
     return np.concatenate(rows, dtype=np.float32), np.array(page, np.float32)
 
@@ -121,7 +133,7 @@ def _of_regions(layout: Layout, boxes: list[Box], totals: Floats) -> Floats:
     levels = [np.array(list(map(numbers.__getitem__, boxes)))]
     for _ in range(_LEVELS - 1):
         levels.append(outers[levels[-1]])
-    within = totals.take(ends, axis=1) - totals.take(starts, axis=1)
+    within = totals[:, ends] - totals[:, starts]
     text, _, prose, count, *_, headlines = within
     amounts = np.log1p([text, count - 1, controls / count, np.bincount(outers)[outers]])
     others = [np.sqrt(prose / (totals[2, -1] + 1)), headlines > 0, depths]

@@ -13,8 +13,8 @@ from focuscrawl.parsing.html.layout import tidy
 
 Thing = dict[str, Any]  # an object of JSON-LD
 
-_OUTSIDE_THE_TEXT = """title, meta, base, link, frame, iframe, embed, object, noscript, noframes, script[type*="ld+json"],
-    input[type=password i], [itemprop], [itemtype]"""
+_OUTSIDE_THE_TEXT = """title, meta, base, link, frame, iframe, embed, object, noscript, noframes,
+    script[type*="ld+json"], input[type=password i], [itemprop], [itemtype]"""
 # Most fallbacks are a tracking pixel or a lazily loaded picture.
 _SAYS_SOMETHING = re.compile(r"(?:^|>)\s*+(?:[^<]|<a\s|<meta)", re.IGNORECASE).search
 _SCHEMA_TYPE = re.compile(r'"@type"\s*+:[\s\[]*+"(\w+)"')

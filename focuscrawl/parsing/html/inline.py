@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from focuscrawl.parsing.html import boilerplate as traits
-from focuscrawl.parsing.html.boilerplate import Attributes, Label, Names, looks_of, names_of
+from focuscrawl.parsing.html.boilerplate import Attributes, Label, Names, looks_of, names_in
 from focuscrawl.parsing.html.formulas import formula, formula_in, script_text
 from focuscrawl.parsing.html.layout import BREAK, HEADINGS, Inline, Mark, tidy
 from focuscrawl.parsing.html.lines import LineBuilder
@@ -28,7 +28,6 @@ _NOT_IN_LINE = (Label.HIDDEN, Label.PROMOTION)
 _NOTE_LINK = re.compile("footnote-?ref|noteref").search
 _TO_NOTE = re.compile("#_?(?:foot|end)?(?:note|fn|ftn)", re.IGNORECASE).search
 _JOINS = ("_", "=", "*", "/", "@", "#", "::")
-_NAMES_AUTHOR = re.compile("author|username").search
 _PROSE = frozenset({"p", *HEADINGS})
 _MAX_BARE_PICTURES = 20
 _TICKED = frozenset({"li", "p", "td"})
@@ -62,7 +61,7 @@ class InlineReader(LineBuilder):
     def open_span(self, node: Node) -> Close:
         attributes = node.attributes
         if attributes:
-            names = names_of(attributes.get("class"))
+            names = names_in[attributes.get("class") or ""]
             if names.label or names.traits or "style" in attributes or "hidden" in attributes or "role" in attributes:
                 return self._open_unusual_span(node, attributes, names)
         if self.pieces:
@@ -80,11 +79,7 @@ class InlineReader(LineBuilder):
         role = attributes.get("role")
         if role in ROLE_TAGS:
             return self.open_box(node)
-        if (
-            names.label in _NOT_IN_LINE
-            or role == "tooltip"
-            or (looks & traits.UNSEEN and not looks & traits.FOLDS)
-        ):
+        if names.label in _NOT_IN_LINE or role == "tooltip" or (looks & traits.UNSEEN and not looks & traits.FOLDS):
             text = node.text()
             if len(text) < (_SHORT / 5 if names.label is Label.PROMOTION else _SHORT):
                 self.skim(node.css("a[href]"))
@@ -140,16 +135,16 @@ class InlineReader(LineBuilder):
         attributes = node.attributes
         if "href" not in attributes:
             return nothing
-        href, rel = attributes["href"] or "", attributes.get("rel") or ""
+        href, rel, classes = attributes["href"] or "", attributes.get("rel") or "", attributes.get("class") or ""
         if "#" in href:
             if (sign := node.text().strip()) in _PERMALINKS and (href[0] == "#" or not sign.isascii()):
                 return None
-            if len(sign) < 6 and _NOTE_LINK(f"{attributes.get('class')} {attributes.get('role')}"):
+            if len(sign) < 6 and _NOTE_LINK(f"{classes} {attributes.get('role')}"):
                 return None
             if len(sign) < 4 and sign.isdecimal() and _TO_NOTE(href) and self.text_before()[-1:].strip():
                 return None  # a style sheet raises it
             self.folded_ids.add(attributes.get("aria-controls") or "")
-        if "author" in href or "author" in rel or _NAMES_AUTHOR(attributes.get("class") or ""):
+        if "author" in href or "author" in rel or "author" in classes or "username" in classes:
             self.layout.authors.append((len(self.lines), node))
         if self.pieces:
             self._set_apart(node)
@@ -158,7 +153,7 @@ class InlineReader(LineBuilder):
 
     def open_emphasis(self, node: Node) -> Close:
         child, tag = node.first_child, node.tag
-        if child is None or (tag == "i" and names_of(node.attributes.get("class")).traits & traits.ICON):
+        if child is None or (tag == "i" and names_in[node.attributes.get("class") or ""].traits & traits.ICON):
             return None
         if tag == "b" and "normal" in (node.attributes.get("style") or ""):  # Google Docs wraps all it copies in one
             return nothing
@@ -171,10 +166,6 @@ class InlineReader(LineBuilder):
         self.pieces.append(_END_EMPHASIS)
 
     def open_code(self, node: Node) -> Close:
-        if self.in_listing and node.tag == "code":  # it names the language, as often as the `<pre>` does
-            attributes = node.attributes
-            classes = f"{attributes.get('class') or ''} {self.box.classes}"
-            self.box.attributes = {**attributes, **self.box.attributes, "class": classes[:_SHORT]}
         self._in_code += 1
         self.pieces.append(_CODE)
         return self._close_code
@@ -232,7 +223,7 @@ class InlineReader(LineBuilder):
             if not alt and len(self.layout.bare_pictures) < _MAX_BARE_PICTURES:
                 self.layout.bare_pictures.append((self.box, _source_of(attributes)))
             self.open_gap(node)
-        elif (names_of(classes).traits | self.box.names.traits) & traits.FORMULA:
+        elif (names_in[classes].traits | self.box.names.traits) & traits.FORMULA:
             self.pieces.append(formula(alt.strip("$"), display=False))
         elif "emoji" in classes or "smiley" in classes:
             self.pieces.append(alt)
@@ -264,7 +255,7 @@ class InlineReader(LineBuilder):
         is_marker = any("#" in (link.attributes["href"] or "") for link in links) or (
             self.link and "#" in self.link.href
         )
-        if is_marker or names_of(node.attributes.get("class")).traits & traits.NOTE_MARK:
+        if is_marker or names_in[node.attributes.get("class") or ""].traits & traits.NOTE_MARK:
             self.skim(links)
         elif links:
             self.open_gap(node)

@@ -50,7 +50,7 @@ class Box:
     """A block element. It holds the lines from `start` up to `end`."""
 
     tag: str
-    attributes: Attributes
+    node: LexborNode
     names: Names
     parent: "Box | None"
     start: int
@@ -59,8 +59,13 @@ class Box:
     end: int = 0
 
     @property
+    def attributes(self) -> Attributes:
+        """Read again when asked for, as that is rare, and to hold them all slows the walk."""
+        return self.node.attributes
+
+    @property
     def classes(self) -> str:
-        return self.attributes.get("class") or ""
+        return self.node.attributes.get("class") or ""
 
 
 @dataclass(slots=True)

@@ -18,7 +18,7 @@ _MAX_ANCHOR = 300  # characters
 class LineBuilder:
     def __init__(self, root: LexborNode) -> None:
         self._root = root
-        self.box = Box("", {}, NO_NAMES, None, 0)
+        self.box = Box("", root, NO_NAMES, None, 0)
         self.layout = Layout(boxes=[self.box])
         self.boxes, self.lines = self.layout.boxes, self.layout.lines
         self.pieces: list[str] = []  # of the line being read
@@ -90,7 +90,9 @@ class LineBuilder:
             if ("\\" in text or ("$" in text and "$$" in text)) and self.is_typeset:
                 pieces[:] = list(with_formulas(pieces))
                 text = "".join(pieces)
-            if "\n" in text and (self.box.names.traits & KEEPS_BREAKS or (not text.isascii() and _WRAPPED_CJK.search(text))):
+            if "\n" in text and (
+                self.box.names.traits & KEEPS_BREAKS or (not text.isascii() and _WRAPPED_CJK.search(text))
+            ):
                 text = self._read_newlines()
             text = "\n".join(filter(None, map(tidy, text.split(BREAK)))) if BREAK in text else tidy(text)
         if text or self.has_picture:

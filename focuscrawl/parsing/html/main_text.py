@@ -228,9 +228,11 @@ class _Selection:
         """Whether the first post is marked up as its replies are, so that they are no comments on an article."""
         prose = self.prose()
         replies = [box for box in self._with_label(Label.COMMENTS) if prose.within(box)]
+        if not replies:
+            return False
         kinds = {(box.tag, name) for box in replies for name in box.classes.split()[:1]}
-        before = prose.before(replies[0]) if replies else 0
-        if replies and any("forum" in box.classes for box in self.boxes if box.start <= replies[0].start < box.end):
+        before = prose.before(replies[0])
+        if any(b"forum" in box.names.words for box in self.boxes if box.start <= replies[0].start < box.end):
             return True
         posts = [box for box in _outermost(replies) if prose.within(box) >= _SENTENCE]
         if len(posts) > 1 and prose.before(posts[0]) < _SENTENCE and posts[0].classes == posts[1].classes:
@@ -280,7 +282,7 @@ class _Selection:
         starts = [0] * (len(self.lines) + 1)
         for box in self.boxes:
             if box.names.words == densest.names.words and box.tag == densest.tag and prose.within(box):
-                starts[box.start] = bool(box.classes) or box.tag in ("section", "article")
+                starts[box.start] = bool(box.names.words) or box.tag in ("section", "article")
         peers = _Amounts(starts)
         is_folded = [False] * len(self.lines)
         for box in _outermost([box for box in self.boxes if box.names.traits & FOLDS and not self._linked.within(box)]):

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from selectolax.lexbor import LexborNode
 
 from focuscrawl.parsing.html import boilerplate as traits
-from focuscrawl.parsing.html.boilerplate import TAG_LABELS, Attributes, Label, Names, names_of, names_of_box
+from focuscrawl.parsing.html.boilerplate import TAG_LABELS, Attributes, Label, Names, names_in, names_of_box
 from focuscrawl.parsing.html.inline import LINE_NUMBERS, READ_APART, ROLE_TAGS, Close, InlineReader, Node, nothing
 from focuscrawl.parsing.html.layout import HEADINGS, Box, Layout, is_in_content
 from focuscrawl.parsing.html.tree import Templates, tree_of
@@ -23,6 +23,7 @@ _MAY_BE_TEXT = frozenset({"menu", "menus", "navigation", "toolbar", "copyright",
 _LINKS_AND_CONTENT = "a[href], area[href], main, article, h1, pre, p + p"
 _TICK_OR_CROSS = re.compile(r"\b(?:(check(?:mark)?|tick)|times|xmark|cross)\b")
 _READ_WITH_CARE = READ_APART | traits.LISTING
+_MUCH_TEXT = 1000  # characters
 _MAX_LOOKS = 3000  # elements found in vain; to look again at each level of nested menus would be quadratic
 _MAX_TEMPLATES = 20  # within one another
 # What keeps a listing from being taken as one piece of text.
@@ -81,11 +82,11 @@ class _Walk(InlineReader):
         if tag == "div" and node.first_child is None:  # a spacer, or a place for a script to fill
             return None
         attributes = node.attributes
-        names = names_of(attributes.get("class"))
+        names = names_in[attributes.get("class") or ""]
         if tag in TAG_LABELS or not _TELLING.isdisjoint(attributes):
             names = names_of_box(tag, attributes, names)
         elif not (names.label or names.traits & _READ_WITH_CARE):  # by far the commonest
-            self.box = Box(tag, attributes, names, self.box, len(self.lines), self.controls)
+            self.box = Box(tag, node, names, self.box, len(self.lines), self.controls)
             self.boxes.append(self.box)
             return self._close_box
         return self._open_unusual_box(node, tag, attributes, names)
@@ -100,7 +101,7 @@ class _Walk(InlineReader):
                 tag = level
         if "aria-controls" in attributes:
             self.folded_ids.add(attributes["aria-controls"] or "")
-        self.box = Box(tag, attributes, names, self.box, len(self.lines), self.controls, label)
+        self.box = Box(tag, node, names, self.box, len(self.lines), self.controls, label)
         self.boxes.append(self.box)
         if names.traits & READ_APART and self.is_taken_whole(node, names):
             self._close_box(node)
@@ -144,6 +145,8 @@ class _Walk(InlineReader):
         box = self.box
         box.end, box.controls = len(self.lines), self.controls - box.controls
         self.box = box.parent or box
+        if box.start == box.end and box.tag == "div" and self.boxes[-1] is box:
+            self.boxes.pop()  # only in lists and tables does an empty box count
 
     def _is_passed_over(self, node: Node, label: Label | None, word: str, attributes: Attributes) -> bool:
         """Of the site's menus, header and footer and of what is hidden, the links are enough."""
@@ -155,13 +158,16 @@ class _Walk(InlineReader):
             return False
         found = node.css(_LINKS_AND_CONTENT)
         links = [one for one in found if one.tag in ("a", "area")]
-        if len(links) == len(found):
+        if len(links) == len(found) or (label is not Label.HIDDEN and self._is_after_the_text(node)):
             self.skim(links)
             return True
         # It was never closed and has swallowed the page, or its name misleads.
         self._looks += len(found)
         self._skim_menus = self._looks < _MAX_LOOKS
         return False
+
+    def _is_after_the_text(self, node: Node) -> bool:
+        return not is_in_content(self.box) and sum(self.layout.sizes) > _MUCH_TEXT + 3 * len(node.text(strip=True))
 
     def _label_in_place(self, tag: str, names: Names, attributes: Attributes) -> Label | None:
         """What the label comes to, given where the element stands."""
@@ -207,8 +213,6 @@ class _Walk(InlineReader):
         if node.css_first(_WITHIN_LISTING) is not None:
             return self._close_listing
         # Spare the walk over the many spans of highlighted code.
-        if (code := node.css_first("code")) is not None and (close := self.open_code(code)):
-            close(code)
         self.pieces.append(node.text())
         self._close_listing(node)
         return None
@@ -230,7 +234,7 @@ class _Walk(InlineReader):
 
     def _open_in_listing(self, node: Node) -> Close:
         attributes = node.attributes
-        names = names_of_box(node.tag, attributes, names_of(attributes.get("class")))
+        names = names_of_box(node.tag, attributes, names_in[attributes.get("class") or ""])
         if names.label is Label.HIDDEN or (names.traits and self.is_taken_whole(node, names)):
             return None
         if node.tag in ("tr", "div"):

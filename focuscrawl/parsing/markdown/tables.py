@@ -15,6 +15,7 @@ class Table:
     def __init__(self, grid: list[list[Box | None]], lines: dict[Box, list[Line]]) -> None:
         self._grid = grid
         self.lines = lines  # the kept ones of each cell
+        self._long = {cell for cell, within in lines.items() if sum([len(line.text) for line in within]) > _REPEATED}
 
     @classmethod
     def at(cls, boxes: Sequence[Box], index: int, lines: Sequence[Line], keep: Sequence[bool]) -> Self | None:
@@ -55,7 +56,7 @@ class Table:
             rows.append([])
             for cell in row:
                 rows[-1].append(texts[cell] if cell else "")
-                if cell and (row[0] is row[-1] or sum(len(line.text) for line in self.lines[cell]) > _REPEATED):
+                if cell and (row[0] is row[-1] or cell in self._long):
                     texts[cell] = ""
         return rows
 
@@ -103,8 +104,9 @@ def _grid_of(rows: list[list[Box]], cells: int) -> list[list[Box | None]]:
             while column < len(grid[number]) and grid[number][column]:
                 column += 1
             # Authors write colspan=100 for "all the rest".
-            width = min(_span(cell, "colspan") or 1, 2 * widest + 8)
-            for covered in grid[number : number + (_span(cell, "rowspan") or len(rows))]:
+            across, down = _spans(cell)
+            width = min(across or 1, 2 * widest + 8)
+            for covered in grid[number : number + (down or len(rows))]:
                 covered += [None] * (column + width - len(covered))
                 covered[column : column + width] = [cell] * width
                 room -= width
@@ -115,6 +117,13 @@ def _grid_of(rows: list[list[Box]], cells: int) -> list[list[Box | None]]:
     return [row[: last + 1] for row in grid]
 
 
-def _span(cell: Box, name: str) -> int:
-    value = (cell.attributes.get(name) or "").strip()
+def _spans(cell: Box) -> tuple[int, int]:
+    attributes = cell.attributes
+    if "colspan" not in attributes and "rowspan" not in attributes:
+        return 1, 1
+    across, down = ((attributes.get(name) or "").strip() for name in ("colspan", "rowspan"))
+    return _number(across), _number(down)
+
+
+def _number(value: str) -> int:
     return int(value) if value.isdecimal() and len(value) < 6 else 1

@@ -179,14 +179,14 @@ def _is_display_formula(line: Line) -> bool:
 
 
 def _language_of(listing: Box) -> str:
-    box: Box | None = listing
-    for _ in range(3):  # highlighters name it on a wrapper
-        if box is None:
-            break
-        named = box.attributes.get("data-language") or box.attributes.get("data-lang")
-        for name in [named] if named else _LANGUAGE.findall(box.classes):
+    """Highlighters name it on the `<code>` within, on the listing or on a wrapper."""
+    outer = listing.parent or listing
+    nodes = (listing.node.css_first("code") or listing.node, listing.node, outer.node, (outer.parent or outer).node)
+    marked = [node.attributes for node in nodes]
+    for attributes in marked:
+        named = attributes.get("data-language") or attributes.get("data-lang")
+        for name in [named] if named else _LANGUAGE.findall(attributes.get("class") or ""):
             if _LANGUAGE_NAME.fullmatch(name) and name.lower() not in _NO_LANGUAGE:
                 return name.lower()
-        box = box.parent
-    names = f"{listing.attributes.get('lang') or ''} {listing.classes}".lower().split()
-    return next(filter(_WELL_KNOWN.__contains__, names), "")
+    names = " ".join(attributes.get(name) or "" for attributes in marked[:2] for name in ("lang", "class"))
+    return next(filter(_WELL_KNOWN.__contains__, names.lower().split()), "")

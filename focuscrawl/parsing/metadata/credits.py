@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from html import unescape
+from itertools import compress
 from typing import Any
 
 from selectolax.lexbor import LexborNode
@@ -143,12 +144,8 @@ def _co_authors(layout: Layout, number: int, name: str) -> Iterator[str]:
 
 def _in_signature(layout: Layout, inside: Sequence[bool]) -> Iterator[str]:
     """Below the text, where only a line that says "written by" or "posted by" is the author's."""
-    for line, is_inside in zip(layout.lines, inside, strict=True):
-        if (
-            is_inside
-            and line.text[:11].lower().startswith(("written by ", "posted by "))
-            and len(line.text) < _MAX_NAME
-        ):
+    for line in compress(layout.lines, inside):
+        if len(line.text) < _MAX_NAME and line.text[:11].lower().startswith(("written by ", "posted by ")):
             yield _TAIL.sub("", line.text)
             return
 
@@ -168,7 +165,9 @@ def _in_text(layout: Layout, byline: range) -> Iterator[str]:
 
 def _is_caption(line: Line) -> bool:
     """Its credit and licence are the picture's."""
-    return any(box.tag == "figcaption" or "caption" in box.classes for box in (line.box, line.box.parent or line.box))
+    return any(
+        box.tag == "figcaption" or b"caption" in box.names.words for box in (line.box, line.box.parent or line.box)
+    )
 
 
 def _is_name(text: str) -> bool:

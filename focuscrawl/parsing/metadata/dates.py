@@ -45,6 +45,7 @@ _FORMS = tuple(
 _EITHER_ORDER = re.compile(rf"(?<![\d/])(\d\d?)[/-](\d\d?)[/-]{_YEAR}")
 _TIMED = re.compile(r"(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d(?::\d\d)?)(?:[.,]\d+)? ?(?:(Z|UTC)|([-+]\d\d):?(\d\d))?")
 _PARTIAL = re.compile(rf"{_YEAR}(?:[-/](?P<month>0[1-9]|1[0-2]))?")
+_ANY_YEAR = re.compile(_YEAR)
 _HAS_YEAR = re.compile(r"(?:19|20)\d\d")
 _METAS = """article:published_time og:article:published_time og:published_time article:published published_time
     citation_publication_date citation_date citation_online_date dcterms.issued dc.date.issued dcterms.created
@@ -87,6 +88,8 @@ def iso_date(value: object) -> str:
 
 def date_in(text: str) -> tuple[str, int]:
     """The first whole date in a text and where it starts. 03/04/2024 is none, as it could be either of two."""
+    if not _ANY_YEAR.search(text):
+        return "", 0
     found = []
     for form in _FORMS:
         for match in form.finditer(text):

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 from html import unescape
 
 from focuscrawl.parsing.html.head import Head, is_article_type, listed
-from focuscrawl.parsing.html.layout import HEADINGS, Anchor, Layout, tidy
+from focuscrawl.parsing.html.layout import HEADINGS, Anchor, Box, Layout, tidy
 from focuscrawl.parsing.urls import hostname_of
 
 MAX_TITLE = 500  # characters
 _MAX_HEADING = 250
+_MAX_HEADINGS = 30
 _SEPARATOR = re.compile(r"(\s+(?:[-~/>:·•»«–—]{1,2})\s+|\s*[|｜]\s*|(?<=[\u3040-\u9fff])_|_(?=[\u3040-\u9fff]))")
 _WORD = re.compile(r"\w+")
 _LEFTOVER = re.compile(
@@ -49,27 +50,29 @@ def site_names(url: str, head: Head) -> set[str]:
 
 def title_of(head: Head, layout: Layout, inside: Sequence[bool], sites: set[str]) -> str:
     """The heading that the page shows, where its other titles bear it out. Else the best of those."""
-    stated = [title for title in _stated(head) if not is_leftover(title)]
+    stated = [title for title in dict.fromkeys(_stated(head)) if not is_leftover(title)]
     sites = sites | _home_links(layout)
     own = [title for whole in stated if (title := _without_site(whole, sites))]
-    headings = [(tag, text, shown) for tag, text, shown in _headings(layout, inside) if squeezed(text) not in sites]
+    boxes = [box for box in layout.boxes if box.tag in HEADINGS and 0 < box.end - box.start <= 3]
+    tops = list(_headings([box for box in boxes if box.tag == "h1"][:_MAX_HEADINGS], layout, inside, sites))
     words = [set(_WORD.findall(title.lower())) for title in own]
 
     def agreement(text: str) -> float:
         ours = set(_WORD.findall(text.lower()))
         return max((2 * len(ours & other) / max(len(ours) + len(other), 1) for other in words), default=0)
 
-    firsts = [(agreement(text) + shown / 4, text) for tag, text, shown in headings if tag == "h1"]
+    firsts = [(agreement(text) + shown / 4, text) for text, shown in tops]
     score, first = max(firsts, key=lambda pair: pair[0], default=(0, ""))
     if score >= 0.75 and (" " in first or not own or own[0] != stated[0]):
         return first
+    headings = list(_headings(boxes[:_MAX_HEADINGS], layout, inside, sites))
     squeezed_own = {squeezed(part) for title in own for part in (title, title.rpartition("»")[2])}  # a trail's end
-    if same := next((text for _, text, _ in headings if squeezed(text) in squeezed_own), ""):
+    if same := next((text for text, _ in headings + tops if squeezed(text) in squeezed_own), ""):
         return same
-    shown_firsts = [text for tag, text, shown in headings if tag == "h1" and shown]
+    shown_firsts = [text for text, shown in tops if shown]
     if len(set(shown_firsts)) == 1 and not (own and own[0] == stated[0] and len(shown_firsts[0].split()) < 3):
         return shown_firsts[0]
-    fallbacks = [*own, *shown_firsts, *(text for _, text, shown in headings[:3] if shown), *stated]
+    fallbacks = [*own, *shown_firsts, *(text for text, shown in headings[:3] if shown), *stated]
     return (fallbacks[0] if fallbacks else tidy(head.title or ""))[:MAX_TITLE]
 
 
@@ -83,15 +86,12 @@ def _stated(head: Head) -> Iterator[str]:
     return (tidy(unescape(title[: 2 * MAX_TITLE])) for title in titles[:8] if isinstance(title, str))
 
 
-def _headings(layout: Layout, inside: Sequence[bool]) -> list[tuple[str, str, bool]]:
-    """The tag and text of each `<h1>` and of the first other headings, and whether it is in the content."""
-    found: list[tuple[str, str, bool]] = []
-    for box in layout.boxes:
-        if box.tag in HEADINGS and 0 < box.end - box.start <= 3 and len(found) < (60 if box.tag == "h1" else 30):
-            text = tidy(" ".join(line.text for line in layout.lines[box.start : box.end]))
-            if 0 < len(text) <= _MAX_HEADING:
-                found.append((box.tag, text, inside[box.start]))
-    return found
+def _headings(boxes: list[Box], layout: Layout, inside: Sequence[bool], sites: set[str]) -> Iterator[tuple[str, bool]]:
+    """The text of each that is not the site's name, and whether it is in the content."""
+    for box in boxes:
+        text = tidy(" ".join(line.text for line in layout.lines[box.start : box.end]))
+        if 0 < len(text) <= _MAX_HEADING and squeezed(text) not in sites:
+            yield text, inside[box.start]
 
 
 def _home_links(layout: Layout) -> set[str]:
