@@ -33,7 +33,7 @@ from focuscrawl.parsing.urls import site_of
 HIDDEN, STEPS, BATCH, RATE, DECAY = 64, 1800, 256, 0.004, 0.3
 DROP_HIDDEN, DROP_MEASURE = 0.3, 0.1  # and half of the terms
 CLASS_WORDS = 400
-NEWS_WEIGHT = 2  # there are few of Zyte's articles, and their answers are the cleaner
+NEWS_WEIGHT = 4  # there are few of Zyte's articles, and their answers are the cleaner
 F = np.float32
 
 

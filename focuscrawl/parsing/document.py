@@ -14,6 +14,7 @@ from focuscrawl.parsing.html.not_found import says_not_found
 from focuscrawl.parsing.html.page import parse_html
 from focuscrawl.parsing.kinds import DOCUMENT_TYPES, extension_of
 from focuscrawl.parsing.language import detect_language
+from focuscrawl.parsing.link_headers import apply_link_headers
 from focuscrawl.parsing.sketching import fingerprint
 from focuscrawl.parsing.unreadable import Unreadable
 from focuscrawl.parsing.user_agent import AGENT
@@ -65,6 +66,7 @@ def parse(
         page = parse_office(url, body, limits, is_expected=_is_named_a_document(url, media_type))
     else:
         page = _parse_text_or_html(url, body, content_type, media_type, limits)
+    apply_link_headers(page, headers, limits.max_links_per_page)
     apply_directives(page, [*headers, *page.meta_tags], agent)
     page.meta_tags = []
     sample = page.text if len(page.text) > 200 else f"{page.title}\n{page.text}"

@@ -62,16 +62,19 @@ _BODY_PARTS = ("body", "content", "text")
 _LABEL_WORDS = {
     Label.BODY: " ".join(map("".join, product(("article", "entry", "post", "story"), ("", "-"), _BODY_PARTS))),
     Label.HIDDEN: """sr-only visually-hidden visuallyhidden screen-reader skip-link skiplink skip-to skipto skip-nav
-        skipnav modal popup jax-preview""",
+        skipnav jax-preview print-only tooltiptext tooltip-text tooltip-content popover-content hovercard popuptext
+        popup-text popup-content modal-dialog modal-content modal-body modal-overlay modal-backdrop""",
     Label.COMMENTS: "comment comments commentlist commentform commentarea disqus respond",
     Label.PROMOTION: """share sharing sharebar sharedaddy sharebox sharethis sharetools social ad ads advert adverts
         advertisement advertisements advertising adsense dfp sponsored promo promos newsletter newsletters subscribe
         subscription signup sign-up consent gdpr outbrain taboola editsection related relatedposts relatedlinks
-        recommended recommendations cookie-banner cookie-notice cookie-bar cookie-law cookies-banner cookies-notice
+        recommended recommendations ticker breaking-news tagcloud tag-cloud
+        cookie-banner cookie-notice cookie-bar cookie-law cookies-banner cookies-notice
         cookiebanner cookienotice cookiebar cookieconsent cookiebot onetrust""",
     Label.CHROME: """nav topnav mainnav sidenav subnav docnav sitenav navbar navbox navigation navheader navfooter
         navlinks menu menus topmenu mainmenu submenu menubar sphinxsidebar footer masthead breadcrumb breadcrumbs
-        toolbar topbar pagination pager copyright site-header global-header top-header""",
+        toolbar topbar pagination pager copyright site-header global-header top-header
+        app-header modal popup""",
     Label.SIDEBAR: "sidebar side-bar",
     Label.TRIMMING: """credit credits byline author authors bio meta metadata date dateline timestamp tags teaser
         teasers popular trending more-from more-stories more-news read-more read-next gallery slideshow carousel widget
@@ -95,6 +98,8 @@ _TRAIT_WORDS = {
 _WHOLE_NAMES = {
     **dict.fromkeys(("header", "banner"), Names(Label.CHROME, "header")),
     **dict.fromkeys(("hidden", "d-none"), Names(Label.HIDDEN, "hidden")),
+    **dict.fromkeys(("d-md-none", "d-lg-none", "md:hidden", "lg:hidden"), Names(Label.HIDDEN, "hidden")),  # for phones
+    **dict.fromkeys(("modal", "popup"), Names(Label.HIDDEN, "dialog")),
     "more": Names(traits=FOLDS),
     "line": Names(traits=CODE_LINE),
     **dict.fromkeys(("block", "d-block"), Names(traits=STACKED)),
@@ -102,7 +107,7 @@ _WHOLE_NAMES = {
 }
 # Names that tell an element's state or subject, not its job: `has-sidebar`, `tag-advertising`, `md:hidden`.
 _INCIDENTAL = re.compile(
-    r"(?:^|[-_])(?:has|with|without|no|not|is)[-_]|^(?:tag|category|topic|module|type|format)[-_]|[:\[]"
+    r"(?:^|[-_])(?:has|with|without|no|not|is)[-_]|^(?:tag|category|topic|module|type|format)[-_]|ad.hoc|[:\[]"
 )
 _CAPITAL = re.compile(b"(?=[A-Z])(?<=[a-z])")
 _LETTERS = bytes(byte if 97 <= byte <= 122 else 32 for byte in range(256))

@@ -17,7 +17,7 @@ from focuscrawl.parsing.html.model import chances_of, shipped_model
 
 # The model learnt from pages built of many templates. The fewer class names a page has, the more its markup decides.
 _TRUST = 14.0  # log-odds
-_PLAIN = 25  # different class attributes
+_PLAIN = 19  # different class attributes, or lines
 _DECISIVE = 8.0  # log-odds that the model hardly ever overturns, so it need not be run
 _LEAST_RECALL = 0.7  # of the text that the model expects to be content
 _LONG_TEXT = 1500  # characters
@@ -37,7 +37,8 @@ def find_content(layout: Layout, head: Head) -> Content:
     if not layout.lines:
         return Content([], [])
     verdicts = judge_by_markup(layout, head.is_article)
-    trust = _TRUST * exp(-((len({box.names.words for box in layout.boxes}) / _PLAIN) ** 2))
+    variety = min(len({box.names.words for box in layout.boxes}), len(layout.lines))
+    trust = _TRUST * exp(-((variety / _PLAIN) ** 4))
     if trust > _DECISIVE:
         return _decide(layout, verdicts, trust, np.zeros(len(layout.lines), np.float32))
     if trust < 1 and _is_clear(layout, verdicts):

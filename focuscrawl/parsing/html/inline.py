@@ -10,7 +10,18 @@ from typing import Any
 from focuscrawl.parsing.html import boilerplate as traits
 from focuscrawl.parsing.html.boilerplate import Attributes, Label, Names, looks_of, names_in
 from focuscrawl.parsing.html.formulas import formula, formula_in, script_text
-from focuscrawl.parsing.html.layout import BREAK, HEADINGS, Inline, Mark, tidy
+from focuscrawl.parsing.html.layout import (
+    BOLD,
+    BREAK,
+    CODE,
+    END_CODE,
+    END_EMPHASIS,
+    HEADINGS,
+    ITALIC,
+    Inline,
+    Mark,
+    tidy,
+)
 from focuscrawl.parsing.html.lines import LineBuilder
 
 Node = Any  # a LexborNode; its optional types would need a check at each step of the hot loop
@@ -21,8 +32,6 @@ ROLE_TAGS = {
     **{"table": "table", "grid": "table", "row": "tr", "cell": "td", "gridcell": "td"},
     **{"columnheader": "th", "rowheader": "th", "heading": "h2"},
 }
-_BOLD, _ITALIC = Mark.of(Inline.EMPHASIS, "**"), Mark.of(Inline.EMPHASIS, "*")
-_END_EMPHASIS, _CODE, _END_CODE = map(Mark.of, (Inline.END_EMPHASIS, Inline.CODE, Inline.END_CODE))
 _PERMALINKS = frozenset({"¶", "#", "§", "🔗", "↩", "↩︎", "↑", "^", "\uf0c1"})
 _NOT_IN_LINE = (Label.HIDDEN, Label.PROMOTION)
 _NOTE_LINK = re.compile("footnote-?ref|noteref").search
@@ -159,20 +168,20 @@ class InlineReader(LineBuilder):
             return nothing
         if child.is_text_node:
             self.layout.emphasis.append((len(self.lines), child.text_content))
-        self.pieces.append(_BOLD if tag in ("b", "strong") else _ITALIC)
+        self.pieces.append(BOLD if tag in ("b", "strong") else ITALIC)
         return self._close_emphasis
 
     def _close_emphasis(self, node: Node) -> None:
-        self.pieces.append(_END_EMPHASIS)
+        self.pieces.append(END_EMPHASIS)
 
     def open_code(self, node: Node) -> Close:
         self._in_code += 1
-        self.pieces.append(_CODE)
+        self.pieces.append(CODE)
         return self._close_code
 
     def _close_code(self, node: Node) -> None:
         self._in_code -= 1
-        self.pieces.append(_END_CODE)
+        self.pieces.append(END_CODE)
 
     def start_new_line(self, node: Node) -> None:
         if not self.text_before().endswith(("\n", BREAK)):
@@ -196,6 +205,13 @@ class InlineReader(LineBuilder):
 
     def open_area(self, node: Node) -> None:
         self.skim([node])
+
+    def open_object(self, node: Node) -> Close:
+        """Its content is for browsers that cannot show it."""
+        if len(node.text()) > _SHORT:
+            return nothing
+        self.skim(node.css("a[href]"))
+        return None
 
     def open_time(self, node: Node) -> Close:
         self.layout.dates.append((len(self.lines), node))

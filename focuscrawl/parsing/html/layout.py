@@ -45,6 +45,10 @@ class Mark(str):
         return mark
 
 
+BOLD, ITALIC = Mark.of(Inline.EMPHASIS, "**"), Mark.of(Inline.EMPHASIS, "*")
+END_EMPHASIS, CODE, END_CODE = map(Mark.of, (Inline.END_EMPHASIS, Inline.CODE, Inline.END_CODE))
+
+
 @dataclass(slots=True, eq=False)
 class Box:
     """A block element. It holds the lines from `start` up to `end`."""
@@ -89,6 +93,7 @@ class Anchor:
 
 @dataclass(slots=True)
 class Layout:
+    language: str = ""  # as the page declares it
     boxes: list[Box] = field(default_factory=list)  # in document order; the first is the whole page
     lines: list[Line] = field(default_factory=list)
     sizes: list[int] = field(default_factory=list)  # of each line's text

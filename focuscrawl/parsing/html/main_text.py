@@ -25,7 +25,7 @@ _SHORT_BY_NATURE = frozenset({"pre", "dt", "dd", *CELLS})
 _AMBIGUOUS = frozenset(
     """menu menus navigation toolbar share sharing social related recommended recommendations subscription advertising
     consent copyright credit credits date meta metadata tags popular gallery slideshow carousel widget player rail
-    read-more disclaimer sidebar header""".split()  # noqa: SIM905
+    read-more disclaimer sidebar header promo promos modal popup""".split()  # noqa: SIM905
 )
 _BOOK_PARTS = ("sect", "chapter", "preface", "appendix")
 _CONSENT = re.compile(
@@ -158,6 +158,12 @@ class _Selection:
 
         def wraps_content(box: Box) -> bool:
             share, size = prose.within(box) / whole, length.within(box) / max(length.total, 1)
+            if (
+                box.label is Label.HIDDEN
+                and not box.names.word
+                and elsewhere > max(2 * _SUBSTANTIAL, length.within(box) / 2)
+            ):
+                return False  # a copy for machines, or for another size of screen
             if marks.within(box) and (share > 0.25 or size > 0.5):
                 return elsewhere < _SUBSTANTIAL or box.tag not in ("header", "footer") or size > 0.5
             if share > 0.5 and prose.within(box) > 2 * _SUBSTANTIAL:
@@ -210,7 +216,9 @@ class _Selection:
             return True
         has_substance = prose.within(box) >= max(_SENTENCE * 0.75, size / 3) or box.tag in HEADINGS
         has_substance |= box.names.word in ("menu", "menus") and len(lines) > 1 and not self._linked.within(box)
-        if box.controls or self._linked.within(box) * 3 > size or not (has_substance or _is_tabular(lines)):
+        has_controls = box.controls and box.names.word not in ("gallery", "slideshow", "carousel")
+        is_offer = box.names.word in ("promo", "promos") and self._linked.within(box)
+        if has_controls or is_offer or self._linked.within(box) * 3 > size or not (has_substance or _is_tabular(lines)):
             return False
         if box.parent.tag == "section" or any(name in box.parent.classes for name in _BOOK_PARTS):
             return True
@@ -266,8 +274,10 @@ class _Selection:
             return
         prose, headlines = self.prose(), _Amounts([line.box.tag == "h1" for line in self.lines])
         article = max(filter(headlines.within, articles), key=prose.within, default=None)
-        if article and prose.within(article) >= max(2 * _SUBSTANTIAL, prose.total / 5):
-            self._narrow_to(article)
+        if article and (size := prose.within(article)) >= 2 * _SUBSTANTIAL:
+            teasers = _outermost(box for box in articles if prose.within(box) < size / 2)
+            if size >= (prose.total - sum(map(prose.within, teasers))) / 5:
+                self._narrow_to(article)
 
     def narrow_to_article(self, kept: list[bool]) -> list[bool]:
         """Start from the densest text, and widen while that adds much more text, or more boxes of the same kind.

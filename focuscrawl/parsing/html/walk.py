@@ -12,7 +12,7 @@ from focuscrawl.parsing.html.inline import LINE_NUMBERS, READ_APART, ROLE_TAGS, 
 from focuscrawl.parsing.html.layout import HEADINGS, Box, Layout, is_in_content
 from focuscrawl.parsing.html.tree import Templates, tree_of
 
-_TELLING = frozenset({"hidden", "style", "itemprop", "role", "id", "aria-controls"})
+_TELLING = frozenset({"hidden", "style", "itemprop", "role", "id"})
 _FIXED_TAG_IDS = 1024  # tags that the parser does not know get other numbers in each document
 _PREFORMATTED = frozenset({"pre", "listing", "plaintext", "xmp"})
 _SECTIONS = frozenset({"article", "section", "main", "blockquote", "figure"})
@@ -61,7 +61,7 @@ class _Walk(InlineReader):
                     piece = node.text_content
                     if self.pieces or not piece.isspace():
                         self.pieces.append(piece)
-                elif close := (openers.get(tag_id) or _OPENERS.get(node.tag, _Walk.open_span))(self, node):
+                elif close := (openers.get(tag_id) or _OPENERS.get(node.tag, _Walk.open_unknown))(self, node):
                     above.append((node, close))
                     node = node.first_child
                     continue
@@ -85,11 +85,11 @@ class _Walk(InlineReader):
         names = names_in[attributes.get("class") or ""]
         if tag in TAG_LABELS or not _TELLING.isdisjoint(attributes):
             names = names_of_box(tag, attributes, names)
-        elif not (names.label or names.traits & _READ_WITH_CARE):  # by far the commonest
-            self.box = Box(tag, node, names, self.box, len(self.lines), self.controls)
-            self.boxes.append(self.box)
-            return self._close_box
-        return self._open_unusual_box(node, tag, attributes, names)
+        if names.label or names.traits & _READ_WITH_CARE or "role" in attributes or "aria-controls" in attributes:
+            return self._open_unusual_box(node, tag, attributes, names)
+        self.box = box = Box(tag, node, names, self.box, len(self.lines), self.controls)
+        self.boxes.append(box)
+        return self._close_box
 
     def _open_unusual_box(self, node: Node, tag: str, attributes: Attributes, names: Names) -> Close:
         label = names.label and self._label_in_place(tag, names, attributes)
@@ -110,6 +110,25 @@ class _Walk(InlineReader):
             self._begin_listing()
             return self._close_listing
         return self._close_box
+
+    def open_unknown(self, node: Node) -> Close:
+        """A style sheet decides how a custom element is shown. One with no text beside it is taken for a block."""
+        tag, following = node.tag or "", node.next
+        if (
+            "-" not in tag
+            or self.pieces
+            or self.box.tag not in _PLAIN_BOXES
+            or node.parent.mem_id != self.box.node.mem_id
+        ):
+            return self.open_span(node)
+        while following is not None and (following.is_comment_node or following.is_empty_text_node):
+            following = following.next
+        is_inline = following is not None and _OPENERS.get(following.tag) is not _Walk.open_box
+        if is_inline and (following.is_text_node or "-" not in following.tag):
+            return self.open_span(node)
+        attributes = node.attributes
+        names = names_of_box("div", attributes, names_in[f"{tag} {attributes.get('class') or ''}"])
+        return self._open_unusual_box(node, "div", attributes, names)
 
     def open_table(self, node: Node) -> Close:
         close = self.open_box(node)
@@ -322,6 +341,7 @@ _TAGS: dict[_Opener, str] = {
     _Walk.open_struck: "del s strike",
     _Walk.open_link: "a",
     _Walk.open_area: "area",
+    _Walk.open_object: "object",
     _Walk.open_break: "br",
     _Walk.open_button: "button",
     _Walk.open_image: "img amp-img",

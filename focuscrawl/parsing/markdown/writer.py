@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate, compress
 from typing import NamedTuple
 
-from focuscrawl.parsing.html.layout import HEADINGS, Box, Inline, Layout, Line, Mark
+from focuscrawl.parsing.html.layout import BOLD, END_EMPHASIS, HEADINGS, Box, Inline, Layout, Line, Mark
 from focuscrawl.parsing.markdown.escaping import code_span, display_formula, escape_start, fenced
 from focuscrawl.parsing.markdown.lists import items_of
 from focuscrawl.parsing.markdown.spans import Resolve, markdown_of
@@ -104,6 +104,8 @@ class _Writer:
         elif _is_display_formula(line):
             self.add(line.text, display_formula(line.text), place.nest)
         else:
+            if line.box.tag == "dt":  # CommonMark has no definition lists
+                line = replace(line, pieces=[BOLD, *line.pieces, END_EMPHASIS])
             markdown = markdown_of(line, self._resolve)
             if "\n" in markdown:
                 parts = ("\\\n".join(map(escape_start, part.split("\n"))) for part in markdown.split("\n\n"))

@@ -123,7 +123,7 @@ def _in_elements(layout: Layout, byline: range) -> Iterator[str]:
             # A date or a job may stand beside the name, in an element of its own.
             for text in map(tidy, inner.text(separator="\0")[:500].split("\0")):
                 text = text[match.end() :] if (match := _BYLINE.search(text)) else text
-                date, start = date_in(text)
+                date, start = date_in(text, layout.language)
                 name = "" if _LEAD.fullmatch(f"{text} ") or (date and not start) else person_name(_TAIL.sub("", text))
                 if len(name) > 2 and len(name.split()) <= 6 and not name[0].isdigit():
                     yield name

@@ -9,6 +9,7 @@ from itertools import compress, pairwise
 
 from focuscrawl.parsing.html.head import Head, is_article_type, listed
 from focuscrawl.parsing.html.layout import Layout, tidy
+from focuscrawl.parsing.metadata.months import in_english
 
 _MONTH_NAMES = """
     jan january januar janvier enero gennaio janeiro januari января stycznia ledna ocak січня ianuarie
@@ -36,8 +37,9 @@ _FORMS = tuple(
         re.compile,
         (
             rf"(?<!\d){_YEAR}\s?[-/.年년]\s?(?P<month>\d\d?)\s?[-/.月월]\s?(?P<day>\d\d?)(?!\d)",
-            rf"{_MONTH} {_DAY},? {_YEAR}",
-            rf"{_DAY}[ -](?:of |de )?{_MONTH},?[ -](?:de )?{_YEAR}",
+            rf"{_MONTH} +{_DAY},? {_YEAR}",
+            rf"(?<!\d){_YEAR}\. {_MONTH} +{_DAY}(?!\d)",
+            rf"{_DAY}[ -](?:of |de )?{_MONTH}[ ,-]+(?:de |năm )?{_YEAR}",
             rf"(?<![\d.])(?P<day>\d\d?)\.(?P<month>\d\d?)\.{_YEAR}",
         ),
     )
@@ -45,8 +47,7 @@ _FORMS = tuple(
 _EITHER_ORDER = re.compile(rf"(?<![\d/])(\d\d?)[/-](\d\d?)[/-]{_YEAR}")
 _TIMED = re.compile(r"(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d(?::\d\d)?)(?:[.,]\d+)? ?(?:(Z|UTC)|([-+]\d\d):?(\d\d))?")
 _PARTIAL = re.compile(rf"{_YEAR}(?:[-/](?P<month>0[1-9]|1[0-2]))?")
-_ANY_YEAR = re.compile(_YEAR)
-_HAS_YEAR = re.compile(r"(?:19|20)\d\d")
+_HAS_YEAR = re.compile(r"\d\d\d\d")
 _METAS = """article:published_time og:article:published_time og:published_time article:published published_time
     citation_publication_date citation_date citation_online_date dcterms.issued dc.date.issued dcterms.created
     dc.date.created dcterms.date dc.date parsely-pub-date sailthru.date pubdate publishdate publish-date publish_date
@@ -55,14 +56,14 @@ _METAS = """article:published_time og:article:published_time og:published_time a
 _OTHER_META = re.compile(r"publish(?:ed)?[-_.]?(?:date|time|at|on)\b|date[-_.]?published").search
 _UPDATE = (
     "updated|modifi[eéc]|revised|a[ck]?tuali[sz]|geändert|mise? à jour|aggiorna|bijgewerkt|gewijzigd|uppdater"
-    "|opp?dater|güncel|обновл|оновл|更新|수정"
+    "|opp?dater|güncel|обновл|оновл|更新|수정|تحديث|frissít|módosít|päivit"
 )
 _OTHER_DATE = r"updat|modif|edited|review|revis|joined|since|deadline|expires|\b(?:when|starts|ends|until|born|died)\b"
 _CHANGED = re.compile(f"{_UPDATE}|{_OTHER_DATE}", re.IGNORECASE)
 _UPDATED = re.compile(rf"(?:{_UPDATE})\w*\W*(?:(?:on|am|le|el|em|il|op)\W*)?$", re.IGNORECASE)
 _PUBLISHED = re.compile(
     r"#1 $|pubb?li(?!c\b)|posted|written|submitted|started by|asked|veröffentlicht|geplaatst|yayın|опубл[иі]ков"
-    "|发布|發[布佈]|发表|公開|投稿|입력",
+    "|发布|發[布佈]|发表|公開|投稿|입력|نشر|közzét|megjelent|julkais",
     re.IGNORECASE,
 )
 _BY = re.compile(r"\b[Bb]y [A-Z]|^(?:[Vv]on|[Pp][ao]r|[Dd]oor|[Dd]i|Autor:) [A-Z]|[|·•]")
@@ -86,11 +87,11 @@ def iso_date(value: object) -> str:
     return date_in(re.sub(r"^(\d{4})(\d\d)(\d\d)(?:$|T)", r"\1-\2-\3 ", text))[0]
 
 
-def date_in(text: str) -> tuple[str, int]:
+def date_in(text: str, language: str = "") -> tuple[str, int]:
     """The first whole date in a text and where it starts. 03/04/2024 is none, as it could be either of two."""
-    if not _ANY_YEAR.search(text):
+    if not _HAS_YEAR.search(text):
         return "", 0
-    found = []
+    text, found = in_english(text, language), []
     for form in _FORMS:
         for match in form.finditer(text):
             month = int(match["month"]) if match["month"].isdecimal() else _MONTHS.get(match["month"].lower(), 0)
@@ -125,7 +126,7 @@ def _updated(head: Head, layout: Layout, byline: range) -> str:
     texts = [layout.lines[number].text for number in byline]
     for above, text in pairwise(["", *texts]):
         if len(text) <= _BYLINE and _HAS_YEAR.search(text):
-            found, start = date_in(text)
+            found, start = date_in(text, layout.language)
             if found and _UPDATED.search(text[:start] if start else above[: _BESIDE_DATE + 1]):
                 return found
     stated = [thing.get("dateModified") for thing in head.things] + [head.meta.get("article:modified_time")]
@@ -150,7 +151,7 @@ def _marked(layout: Layout, numbers: Sequence[int]) -> str:
     for number, node in layout.dates:
         if number in numbers and len(line := layout.lines[number].text) <= 2 * _BYLINE:
             text = tidy(node.text(separator=" ")[:500])[:_BYLINE]
-            written, start = date_in(text)
+            written, start = date_in(text, layout.language)
             found = iso_date(node.attributes.get("datetime") or "") or written
             before = f"{line.partition(text[:12] or line[:1] or ' ')[0][-20:]} {text[:start]}"
             if found and not _CHANGED.search(before):
@@ -162,7 +163,7 @@ def _written(layout: Layout, numbers: Sequence[int], *, labelled: bool = False) 
     for number in numbers:
         text = layout.lines[number].text
         if len(text) <= _BYLINE and _HAS_YEAR.search(text):
-            found, start = date_in(text)
+            found, start = date_in(text, layout.language)
             above = layout.lines[number - 1].text if number and not start else ""
             is_label = len(above) <= 20 or above.lower().startswith(("written by", "posted by"))
             before = above if is_label and not start else text[max(start - 25, 0) : start]

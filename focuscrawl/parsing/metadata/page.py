@@ -3,6 +3,7 @@
 from focuscrawl.parsing.html.content import Content
 from focuscrawl.parsing.html.head import Head
 from focuscrawl.parsing.html.layout import HEADINGS, Layout
+from focuscrawl.parsing.language import language_code
 from focuscrawl.parsing.metadata.credits import author_of, license_of
 from focuscrawl.parsing.metadata.dates import published_of
 from focuscrawl.parsing.metadata.title import site_names, title_of
@@ -12,6 +13,7 @@ _ABOVE, _BELOW = 4, 18  # lines round the title in which a byline may stand
 
 
 def describe(page: Page, head: Head, layout: Layout, content: Content, base: str) -> None:
+    layout.language = language_code(head.language)
     sites = site_names(page.url, head)
     page.title = title_of(head, layout, content.is_inside, sites)
     byline = _byline(page.title, layout, content)
