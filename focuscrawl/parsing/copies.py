@@ -35,6 +35,7 @@ _VOLATILE = re.compile(
     rf"|\d(?:[\d,.]{{0,12}} (?:{_VIEWS})\b"
     r"|[\d./-]{7,9}[t, ]{1,2}\d\d?:\d\d:(?!00)\d\d[\d.]*)"  # in any language; nothing is planned to the second
 )
+_WITHOUT_PUNCTUATION = bytes.maketrans(b"!\"'(),./:;?[]|", b" " * 14)
 _URL_WORD = re.compile(r"[^\W_]+")
 _FORM_SWITCH = re.compile(r"\b(?:print\w*|amp|mobile|m|lite)=(?:1|true|yes|on)\b")
 _PRINT_WORDS = frozenset({"print", "printable", "friendly", "drucken", "imprimer", "imprimir"})
@@ -48,7 +49,8 @@ _FORM_WORDS = re.compile(
 def digest_of_details(page: Page) -> bytes:
     path, details = urlsplit(page.url).path, f"{page.meta}\n{page.details}"
     details = details.replace(path, "") if len(path) > 1 else details  # a site that serves any URL may echo it
-    return _digest(details)
+    plain = _VOLATILE.sub(" ", details.casefold()).encode(errors="replace").translate(_WITHOUT_PUNCTUATION)
+    return blake2b(b" ".join(plain.split()), digest_size=_DIGEST).digest()
 
 
 def bands_of(page: Page) -> list[int]:

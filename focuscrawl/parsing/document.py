@@ -73,6 +73,7 @@ def parse(
     page.language = detect_language(sample, page.language)
     name = page.title + "\n" + page.headings.partition("\n")[0]
     page.fingerprint = with_details(fingerprint(page.text, name), digest_of_details(page))
+    page.details = ""
     return page
 
 

@@ -26,7 +26,7 @@ def detect_language(text: str, declared: str = "") -> str:
     declared = language_code(declared)
     if len(text) > _PLACES * _SAMPLE:  # the time goes with the sample's length, and most pages are what they declare
         found, confidence = _guess(text, _GLANCE)
-        if found and (found == declared or confidence >= _CERTAIN):
+        if confidence >= (_SURE if found == declared else _CERTAIN):
             return found
     found, confidence = _guess(text, _SAMPLE)
     return found if confidence >= (_OVERRULES if declared else _SURE) else declared

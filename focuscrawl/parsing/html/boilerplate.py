@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import IntEnum
-from itertools import chain, pairwise, product
+from itertools import pairwise, product
 
 from focuscrawl.parsing.html.memo import Memo
 
@@ -109,11 +109,11 @@ _WHOLE_NAMES = {
 _INCIDENTAL = re.compile(
     r"(?:^|[-_])(?:has|with|without|no|not|is)[-_]|^(?:tag|category|topic|module|type|format)[-_]|ad.hoc|[:\[]"
 )
-_CAPITAL = re.compile(b"(?=[A-Z])(?<=[a-z])")
+_CAMEL_PART = re.compile(b"[A-Z]*+[^A-Z]*+")
 _LETTERS = bytes(byte if 97 <= byte <= 122 else 32 for byte in range(256))
 _GENERATED = re.compile(r"[a-z]{1,3}(?:[A-Z\d]++[a-z]{0,2})+")  # such as `mwAdA`
 _SHOWN_WHEN_WIDE = re.compile(r":(?:block|flex|grid|inline|table)|\bd-(?:sm|md|lg|xl)-(?!none)")
-_STYLE = re.compile(r"(display|visibility|white-space|vertical-align)\s*:\s*([a-z-]+)|line-through")
+_STYLE = re.compile(r"(display|visibility|white-space|vertical-align)\s*:\s*([a-z-]+)")
 _STYLE_TRAITS = {
     **dict.fromkeys((("display", "none"), ("visibility", "hidden")), UNSEEN),
     **dict.fromkeys(
@@ -123,7 +123,6 @@ _STYLE_TRAITS = {
     ("white-space", "pre"): LISTING,
     ("vertical-align", "super"): RAISED,
     ("vertical-align", "sub"): LOWERED,
-    ("", ""): STRUCK,
 }
 _MAX_NAMES = 300  # characters
 
@@ -141,7 +140,8 @@ def _terms() -> dict[object, Names]:
 
 _TERMS = _terms()
 _ANY_TERM = frozenset(_TERMS)
-_SIGNS = frozenset(term[0] if isinstance(term, tuple) else term for term in _TERMS)
+_SIGNS = {term[0] if isinstance(term, tuple) else term for term in _TERMS}  # without one, a class means nothing
+_SIGNS |= {name.encode().translate(_LETTERS).split()[-1] for name in _WHOLE_NAMES}
 
 
 def looks_of(attributes: Attributes) -> int:
@@ -152,7 +152,9 @@ def looks_of(attributes: Attributes) -> int:
 
 @Memo
 def _traits_of_style(style: str) -> int:
-    return sum({_STYLE_TRAITS.get(rule, 0) for rule in _STYLE.findall(style.lower())})
+    style = style.lower()
+    struck = STRUCK if "line-through" in style else 0
+    return struck + sum({_STYLE_TRAITS.get(rule, 0) for rule in _STYLE.findall(style)})
 
 
 def names_of_box(tag: str, attributes: Attributes, names: Names) -> Names:
@@ -177,19 +179,20 @@ def names_of_box(tag: str, attributes: Attributes, names: Names) -> Names:
 
 def _spaced(names: str) -> bytes:
     written = names.encode()
-    return (written if written.islower() else _CAPITAL.sub(b" ", written).lower()).translate(_LETTERS)
+    return (written if written.islower() else b" ".join(_CAMEL_PART.findall(written)).lower()).translate(_LETTERS)
 
 
 @Memo
 def names_in(names: str) -> Names:
     """Of a class attribute or an id."""
     names = names[:_MAX_NAMES]
-    spaced, each = _spaced(names), names.split()
+    spaced = _spaced(names)
     words, found = spaced.split(), Names(None, "", 0, spaced)
-    if _SIGNS.isdisjoint(words) or _ANY_TERM.isdisjoint(chain(words, pairwise(words))):  # as most are
-        if _WHOLE_NAMES.keys().isdisjoint(each):
-            return found
-        each = [name for name in each if name in _WHOLE_NAMES]
+    if _SIGNS.isdisjoint(words):  # as most are
+        return found
+    each = names.split()
+    if _ANY_TERM.isdisjoint(words) and _ANY_TERM.isdisjoint(pairwise(words)):
+        each = [*filter(_WHOLE_NAMES.__contains__, each)]
     for one in map(_meaning_of.__getitem__, each):
         if one is not NO_NAMES and not (one.word == "hidden" and _SHOWN_WHEN_WIDE.search(names)):
             _add(found, one)

@@ -9,7 +9,7 @@ from focuscrawl.parsing.html.boilerplate import KEEPS_BREAKS, NO_NAMES
 from focuscrawl.parsing.html.formulas import TYPESETTERS, with_formulas
 from focuscrawl.parsing.html.layout import BREAK, HEADINGS, Anchor, Box, Inline, Layout, Line, Mark, tidy, tidy_code
 
-_END_LINK = Mark.of(Inline.END_LINK)
+_LINK, _END_LINK = Inline.LINK, Mark.of(Inline.END_LINK)
 _CJK = "[\u3001-\u30ff\u3400-\u9fff\uff01-\uff60]"
 _WRAPPED_CJK = re.compile(rf"\n(?<={_CJK}\n)[ \t]*(?={_CJK})")
 _MAX_ANCHOR = 300  # characters
@@ -26,8 +26,7 @@ class LineBuilder:
         self.in_listing = False
         self.link: Anchor | None = None
         self._linked = 0
-        self._measured = (0, 0)  # a number of pieces, and their length
-        self._link_start = 0  # in `pieces`
+        self._link_start = self._offset = 0  # of the line's last link, in `pieces` and in characters
         self._link_is_carried = False  # it began in an earlier line, as when it wraps a card
 
     @cached_property
@@ -42,24 +41,22 @@ class LineBuilder:
     def begin_link(self, href: str, rel: str) -> None:
         if self.link:  # links nest when a table comes between them
             self.end_link(None)
-        counted, length = self._measured
-        self._link_start = len(self.pieces)
-        length += sum(map(len, self.pieces[counted:]))
-        self._measured = (self._link_start, length)
-        self.link = Anchor(href, "", rel, len(self.lines), length)
-        self.pieces.append(Mark.of(Inline.LINK, href))
+        pieces = self.pieces
+        if pieces:
+            self._offset += len("".join(pieces[self._link_start :]))
+            self._link_start = len(pieces)
+        self.link = Anchor(href, "", rel, len(self.lines), self._offset)
+        pieces.append(Mark.of(_LINK, href))
 
     def end_link(self, node: LexborNode | None) -> None:
         link = self.link
         if link is None:
             return
-        if self._link_is_carried and self.pieces:
-            self._mark_carried_link(link)
         self._add_link_text(link)
         self.link, self._link_is_carried = None, False
         if self.pieces:
             self.pieces.append(_END_LINK)
-        if not link.href.startswith("#"):
+        if link.href[:1] != "#":
             link.text = link.text or (description_of(node) if node else "")
             self.layout.anchors.append(link)
             if link.line == len(self.lines):
@@ -77,29 +74,32 @@ class LineBuilder:
             self.layout.anchors.append(menu)
 
     def end_line(self) -> None:
-        pieces = self.pieces
         if self.link:
-            if self._link_is_carried:
-                self._mark_carried_link(self.link)
             self._add_link_text(self.link)
-            self._link_start, self._link_is_carried = 0, True
-        text = "".join(pieces)
+            self._link_is_carried = True
+        text = "".join(self.pieces)
         if self.in_listing:
             text = tidy_code(text)
-        else:
-            if ("\\" in text or ("$" in text and "$$" in text)) and self.is_typeset:
-                pieces[:] = list(with_formulas(pieces))
-                text = "".join(pieces)
-            if "\n" in text and (
-                self.box.names.traits & KEEPS_BREAKS or (not text.isascii() and _WRAPPED_CJK.search(text))
-            ):
-                text = self._read_newlines()
-            text = "\n".join(filter(None, map(tidy, text.split(BREAK)))) if BREAK in text else tidy(text)
+        elif "\\" in text or "$" in text or BREAK in text or self.box.names.traits & KEEPS_BREAKS:
+            text = self._unusual_text(text)
+        elif not (text := text.strip()).isprintable() or "  " in text:
+            text = self._unusual_text(text) if not text.isascii() else tidy(text)
         if text or self.has_picture:
-            self.lines.append(Line(text, self._linked and min(self._linked, len(text)), self.box, pieces))
-            self.layout.sizes.append(len(text))
-        self.pieces = []
-        self._linked, self.has_picture, self._measured = 0, False, (0, 0)
+            size = len(text)
+            self.lines.append(Line(text, self._linked if self._linked < size else size, self.box, self.pieces))
+            self.layout.sizes.append(size)
+        self.pieces, self.has_picture = [], False
+        self._linked = self._link_start = self._offset = 0
+
+    def _unusual_text(self, text: str) -> str:
+        if ("\\" in text or "$$" in text) and self.is_typeset:
+            self.pieces = list(with_formulas(self.pieces))
+            text = "".join(self.pieces)
+        if "\n" in text and (
+            self.box.names.traits & KEEPS_BREAKS or (not text.isascii() and _WRAPPED_CJK.search(text))
+        ):
+            text = self._read_newlines()
+        return "\n".join(filter(None, map(tidy, text.split(BREAK)))) if BREAK in text else tidy(text)
 
     def _read_newlines(self) -> str:
         """A newline is no space where a style makes it a break, nor within Chinese or Japanese text."""
@@ -114,12 +114,11 @@ class LineBuilder:
         ]
         return "".join(self.pieces)
 
-    def _mark_carried_link(self, link: Anchor) -> None:
-        """Of a card, Markdown links the first text and the headings."""
-        if not link.text or self.box.tag in HEADINGS:
-            self.pieces.insert(0, Mark.of(Inline.LINK, link.href))
-
     def _add_link_text(self, link: Anchor) -> None:
+        if self._link_is_carried and self.pieces and (not link.text or self.box.tag in HEADINGS):
+            self.pieces.insert(
+                0, Mark.of(_LINK, link.href)
+            )  # of a card, Markdown links the first text and the headings
         text = tidy("".join(self.pieces[self._link_start :]))
         self._linked += len(text)
         if not link.text:

@@ -38,7 +38,7 @@ def _escaped(match: re.Match[str]) -> str:
 
 def escape_start(line: str) -> str:
     """Keep a line from starting a heading, a list, a quotation, a rule or a table."""
-    match = _BLOCK_START.match(line)
+    match = None if line[:1].isalpha() else _BLOCK_START.match(line)
     return f"{match[0]}\\{line[match.end() :]}" if match else line
 
 

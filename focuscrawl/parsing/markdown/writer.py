@@ -122,8 +122,9 @@ class _Writer:
         else:
             self.blocks.append("\n\n" + markdown if self.blocks else markdown)
         if text:
-            self.texts.append(self._label + ("\n" if self._label and markdown.startswith(("```", "|")) else "") + text)
-            self._label = ""
+            if self._label:
+                text, self._label = self._label + ("\n" if markdown.startswith(("```", "|")) else "") + text, ""
+            self.texts.append(text)
         self._was_paragraph = False
 
     def _nested(self, markdown: str, nest: tuple[Box, ...]) -> str:

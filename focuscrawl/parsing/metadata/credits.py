@@ -155,7 +155,7 @@ def _in_text(layout: Layout, byline: range) -> Iterator[str]:
         text = layout.lines[number].text.replace("\n", " ")
         if len(text) < 25 and number + 1 in byline and _LEAD.fullmatch(f"{text} "):
             text += " " + layout.lines[number + 1].text
-        if len(text) < 150 and not _is_caption(layout.lines[number]) and (match := _BYLINE.search(text)):
+        if len(text) < 150 and (match := _BYLINE.search(text)) and not _is_caption(layout.lines[number]):
             name = _TAIL.sub("", text[match.end() :])
             # A job may follow the name.
             if name := next(filter(_is_name, (name, name.partition(",")[0])), ""):
