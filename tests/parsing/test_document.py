@@ -146,3 +146,7 @@ def test_xhtml_with_empty_elements():
 )
 def test_other_formats_are_unsupported(body, content_type):
     assert result_of(body, content_type).outcome is Outcome.UNSUPPORTED
+
+
+def test_a_robots_tag_for_readers_without_scripts_counts():
+    assert page_of("<noscript><meta name=robots content=noindex></noscript><p>Kilns").noindex

@@ -94,3 +94,11 @@ def test_links_within_an_unclosed_link_are_found():
 def test_links_past_the_limit_are_counted():
     page = page_of("".join(f"<a href=/{n}>x</a>" for n in range(30)), limits=Limits(max_links_per_page=20))
     assert (len(page.links), page.links_over_limit) == (20, 10)
+
+
+def test_link_headers_name_the_canonical_and_the_next_page():
+    headers = [("Link", '</a,b>; title="x"; rel="canonical", </style>; rel=preload'), ("link", "</2>;rel=next")]
+    page = parse("http://a.test/1", b"Plain text", "text/plain", headers=headers)
+    assert (page.canonical_url, [link.url for link in page.links]) == ("http://a.test/a,b", ["http://a.test/2"])
+    page = parse("http://a.test/1", b"<link rel=canonical href=/own><a href=/2>On</a>", "text/html", headers=headers)
+    assert (page.canonical_url, [link.anchor for link in page.links]) == ("http://a.test/own", ["On"])

@@ -80,3 +80,21 @@ def test_author(head, body, author):
 )
 def test_license(found, licence):
     assert found.license == licence
+
+
+@pytest.mark.parametrize(
+    ("language", "written"),
+    [
+        ("ar", "نشر في ١٥ أكتوبر ٢٠٢٤"),
+        ("ar-LB", "15 تشرين الأول 2024"),
+        ("el", "15 Οκτωβρίου 2024"),
+        ("fi", "15. lokakuuta 2024"),
+        ("he", "15 באוקטובר 2024"),
+        ("hr", "15. listopada 2024."),  # November in Polish
+        ("hu", "2024. október 15."),
+        ("vi", "15 tháng 10, 2024"),
+        ("xx", "15 October 2024"),
+    ],
+)
+def test_a_date_in_the_language_that_the_page_declares(language, written):
+    assert page_of(f"<html lang={language}><h1>Kilns</h1><p>{written}<p>{FIRST}").published == "2024-10-15"

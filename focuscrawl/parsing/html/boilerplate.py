@@ -139,9 +139,8 @@ def _terms() -> dict[object, Names]:
 
 
 _TERMS = _terms()
-_ANY_TERM = frozenset(_TERMS)
-_SIGNS = {term[0] if isinstance(term, tuple) else term for term in _TERMS}  # without one, a class means nothing
-_SIGNS |= {name.encode().translate(_LETTERS).split()[-1] for name in _WHOLE_NAMES}
+_ANY_TERM, _ANY_WHOLE_NAME = frozenset(_TERMS), frozenset(_WHOLE_NAMES)
+_SIGNS = frozenset(term[0] if isinstance(term, tuple) else term for term in _TERMS)  # quicker to rule out than pairs
 
 
 def looks_of(attributes: Attributes) -> int:
@@ -188,11 +187,11 @@ def names_in(names: str) -> Names:
     names = names[:_MAX_NAMES]
     spaced = _spaced(names)
     words, found = spaced.split(), Names(None, "", 0, spaced)
-    if _SIGNS.isdisjoint(words):  # as most are
-        return found
     each = names.split()
-    if _ANY_TERM.isdisjoint(words) and _ANY_TERM.isdisjoint(pairwise(words)):
-        each = [*filter(_WHOLE_NAMES.__contains__, each)]
+    if _SIGNS.isdisjoint(words) or (_ANY_TERM.isdisjoint(words) and _ANY_TERM.isdisjoint(pairwise(words))):
+        if _ANY_WHOLE_NAME.isdisjoint(each):  # as most are
+            return found
+        each = [name for name in each if name in _WHOLE_NAMES]
     for one in map(_meaning_of.__getitem__, each):
         if one is not NO_NAMES and not (one.word == "hidden" and _SHOWN_WHEN_WIDE.search(names)):
             _add(found, one)

@@ -25,6 +25,7 @@ class LineBuilder:
         self.has_picture = False  # or a link without text: the line counts although it is empty
         self.in_listing = False
         self.link: Anchor | None = None
+        self._named: set[str] = set()  # hrefs in menus; pages repeat those for phones
         self._linked = 0
         self._link_start = self._offset = 0  # of the line's last link, in `pieces` and in characters
         self._link_is_carried = False  # it began in an earlier line, as when it wraps a card
@@ -65,11 +66,14 @@ class LineBuilder:
 
     def skim(self, links: list[LexborNode]) -> None:
         """Take these links, but not their text."""
-        menu = [
-            (href, tidy(node.text(separator=" ")) or description_of(node), attributes.get("rel"))
-            for node in links
-            if (href := (attributes := node.attributes).get("href")) and href[0] != "#"
-        ]
+        menu, named = [], self._named
+        for node in links:
+            attributes = node.attributes
+            href, rel = attributes.get("href"), attributes.get("rel")
+            if href and href[0] != "#" and (rel or href not in named):
+                menu.append((href, text := tidy(node.text(separator=" ")) or description_of(node), rel))
+                if text:
+                    named.add(href)
         if menu:
             self.layout.anchors.append(menu)
 
@@ -95,9 +99,8 @@ class LineBuilder:
         if ("\\" in text or "$$" in text) and self.is_typeset:
             self.pieces = list(with_formulas(self.pieces))
             text = "".join(self.pieces)
-        if "\n" in text and (
-            self.box.names.traits & KEEPS_BREAKS or (not text.isascii() and _WRAPPED_CJK.search(text))
-        ):
+        keeps_breaks = self.box.names.traits & KEEPS_BREAKS
+        if "\n" in text and (keeps_breaks or (not text.isascii() and _WRAPPED_CJK.search(text))):
             text = self._read_newlines()
         return "\n".join(filter(None, map(tidy, text.split(BREAK)))) if BREAK in text else tidy(text)
 
@@ -115,10 +118,9 @@ class LineBuilder:
         return "".join(self.pieces)
 
     def _add_link_text(self, link: Anchor) -> None:
+        # Of a card, Markdown links the first text and the headings.
         if self._link_is_carried and self.pieces and (not link.text or self.box.tag in HEADINGS):
-            self.pieces.insert(
-                0, Mark.of(_LINK, link.href)
-            )  # of a card, Markdown links the first text and the headings
+            self.pieces.insert(0, Mark.of(_LINK, link.href))
         text = tidy("".join(self.pieces[self._link_start :]))
         self._linked += len(text)
         if not link.text:

@@ -22,10 +22,8 @@ _INLINE = frozenset(b"b big code em font i nobr s small span strike strong sub s
 
 def flatten_deep_nesting(markup: bytes) -> bytes:
     """Replace the tags that lie too deep with line breaks. Their text stays."""
-    if (
-        len(markup) < _FEW_TAGS * len("<b>")
-        or np.count_nonzero(np.frombuffer(markup, np.uint8) == ord("<")) < _FEW_TAGS
-    ):
+    codes = np.frombuffer(markup, np.uint8)  # twice as quick as `bytes.count`
+    if len(codes) < _FEW_TAGS * len("<b>") or np.count_nonzero(codes == ord("<")) < _FEW_TAGS:
         return markup
     # Most tags of a large page are pairs round plain text, as in highlighted code. Those add one level at most.
     return _flattened(markup) if _lies_too_deep(_LEAF.sub(b"", markup)) else markup

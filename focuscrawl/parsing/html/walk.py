@@ -186,7 +186,9 @@ class _Walk(InlineReader):
         return False
 
     def _is_after_the_text(self, node: Node) -> bool:
-        return not is_in_content(self.box) and sum(self.layout.sizes) > _MUCH_TEXT + 3 * len(node.text(strip=True))
+        """Whether so much has been read that this cannot be the content."""
+        read = 0 if is_in_content(self.box) else sum(self.layout.sizes[:_MAX_LOOKS])
+        return read > _MUCH_TEXT and read > _MUCH_TEXT + 3 * len(node.text(strip=True))
 
     def _label_in_place(self, tag: str, names: Names, attributes: Attributes) -> Label | None:
         """What the label comes to, given where the element stands."""

@@ -1,7 +1,6 @@
 """The date on which a page says that it was published."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import date, datetime
@@ -9,26 +8,8 @@ from itertools import compress, pairwise
 
 from focuscrawl.parsing.html.head import Head, is_article_type, listed
 from focuscrawl.parsing.html.layout import Layout, tidy
-from focuscrawl.parsing.metadata.months import in_english
+from focuscrawl.parsing.metadata.months import MONTHS, in_english
 
-_MONTH_NAMES = """
-    jan january januar janvier enero gennaio janeiro januari января stycznia ledna ocak січня ianuarie
-    feb february februar février febrero febbraio fevereiro februari февраля lutego února şubat лютого februarie
-    mar march märz mars marzo março maart марта marca března mart березня marts maret martie mrt
-    apr april avril abril aprile апреля kwietnia dubna nisan квітня aprilie
-    may mai mayo maggio maio mei мая maja května mayıs травня maj
-    jun june juni juin junio giugno junho июня czerwca června haziran червня iunie
-    jul july juli juillet julio luglio julho июля lipca července temmuz липня iulie
-    aug august août agosto augustus августа sierpnia srpna ağustos серпня augusti agustus
-    sep sept september septembre septiembre settembre setembro сентября września září eylül вересня septembrie
-    oct october oktober octobre octubre ottobre outubro октября października října ekim жовтня octombrie
-    nov november novembre noviembre novembro ноября listopada listopadu kasım листопада noiembrie
-    dec december dezember décembre diciembre dicembre dezembro декабря grudnia prosince aralık грудня desember decembrie
-"""
-_MONTHS = {name: at for at, row in enumerate(_MONTH_NAMES.strip().splitlines(), 1) for name in row.split()}
-_SHORTENED = {(name[:size], at) for name, at in _MONTHS.items() for size in (3, 4, 5)}
-_MEANINGS = Counter(name for name, _ in _SHORTENED)
-_MONTHS = {name: at for name, at in _SHORTENED if _MEANINGS[name] == 1} | _MONTHS
 _YEAR = r"(?P<year>(?:1[5-9]|2[01])\d\d)(?!\d)"
 _DAY = r"(?<!\d)(?P<day>\d\d?)(?:st|nd|rd|th|er|\.)?"
 _MONTH = r"(?<![^\W\d])(?P<month>[^\W\d]{3,12})\.?"
@@ -94,7 +75,7 @@ def date_in(text: str, language: str = "") -> tuple[str, int]:
     text, found = in_english(text, language), []
     for form in _FORMS:
         for match in form.finditer(text):
-            month = int(match["month"]) if match["month"].isdecimal() else _MONTHS.get(match["month"].lower(), 0)
+            month = int(match["month"]) if match["month"].isdecimal() else MONTHS.get(match["month"].lower(), 0)
             found.append((match.start(), int(match["year"]), month, int(match["day"])))
     for match in _EITHER_ORDER.finditer(text):
         low, high = sorted((int(match[1]), int(match[2])))
@@ -179,9 +160,8 @@ def _further_off(head: Head, layout: Layout, inside: Sequence[bool]) -> str:
     if found := _written(layout, numbers[:_FAR] + numbers[_FAR:][-_FAR:], labelled=True):
         return found
     # Outside the content such a label may be a teaser's, unless it is the only one.
-    anywhere = {_written(layout, [at], labelled=True) for at, line in enumerate(layout.lines) if "20" in line.text} - {
-        ""
-    }
+    dated = [at for at, size in enumerate(layout.sizes) if size <= _BYLINE and "20" in layout.lines[at].text]
+    anywhere = {_written(layout, [at], labelled=True) for at in dated} - {""}
     if len(anywhere) == 1:
         return anywhere.pop()
     if address := _IN_ADDRESS.search(head.href("canonical") or head.meta.get("og:url", "")):
