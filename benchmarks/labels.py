@@ -1,7 +1,7 @@
 """What true labels do to a collection, by real crawls of the test webs.
 
-Each task is crawled for half its budget, and the folder is copied. One copy is given labels as the console's
-teaching page asks for them: the least certain page, the data set's own verdict on it, and so on. "At once" is the F1 of
+Each task is crawled for half its budget, and the folder is copied. One copy is given labels as `focuscrawl label`
+asks for them: the data set's own verdicts on the five least certain pages, and so on. "At once" is the F1 of
 the same stored pages before and after. Then both copies crawl the other half. Harvest is the share of that half
 which the data set calls relevant; F1, precision and recall cover both halves. The two crawls differ, so these
 figures are noisier. No figure counts the examples or the labelled pages, in either copy.
@@ -24,6 +24,7 @@ from focuscrawl.control.stored_crawl import StoredCrawl
 from focuscrawl.folder import CrawlFolder
 
 FAST = ["-s", "DOWNLOAD_DELAY=0", "-s", "AUTOTHROTTLE_ENABLED=0"]
+BATCH = 5  # each scores the whole queue again
 
 
 def crawl(proxy, path, pages, *words):
@@ -40,10 +41,10 @@ def teach(path, count, is_relevant):
     labelled = []
     with CrawlFolder.open(path) as folder:
         stored, threshold = StoredCrawl(folder), remembered_plan(folder).threshold
-        while len(labelled) < count and (unsure := stored.store.least_certain(threshold, 1)):
-            url = unsure[0].page.url
-            assert set_labels(stored, {url: is_relevant(url)}).applied
-            labelled.append(url)
+        while unsure := stored.store.least_certain(threshold, min(BATCH, count - len(labelled))):
+            verdicts = {document.page.url: is_relevant(document.page.url) for document in unsure}
+            assert set_labels(stored, verdicts).applied
+            labelled += verdicts
     return labelled
 
 
