@@ -144,6 +144,10 @@ class Navigator:
             self._scorer.learn(entry, relevance)
         return relevance
 
+    def has_example(self, key: int) -> bool:
+        """Whether that page has been learnt as an example or a counterexample. A stored one needs no fetch for that."""
+        return key in self._classifier.taught
+
     def relevance(self, page: Page) -> float:
         """Without learning."""
         return float(self._judge.assess(0, page)["relevance"][0])

@@ -126,6 +126,8 @@ class Seeder:
         known = self._frontier.lookup([entry.key for entry in entries])
         self._frontier.add(entries)
         finished = (entry for entry in entries if entry.key in known and known[entry.key] is None)
+        if role.teaches and not self._frontier.shared:  # other workers are told of an example only as it is fetched
+            finished = (entry for entry in finished if not self._navigator.has_example(entry.key))
         self._frontier.reopen([entry for entry in finished if _due_again(entry, self._frontier.record(entry.key))])
 
     def _retry_failed_starts(self) -> None:

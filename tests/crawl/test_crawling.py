@@ -124,6 +124,11 @@ def test_example_pages_come_first_and_counterexamples_lead_nowhere(web, runner):
     assert "http://bad.test/bank" not in runner.items()
     assert runner.outcome("http://bad.test/more") == "unseen"
 
+    asked = web.page_urls()
+    runner.crawl(examples="http://bad.test/bank", counterexamples="http://shown.test/next")
+    assert web.page_urls() == asked  # stored pages take their new roles with no fetch
+    assert (runner.outcome("http://bad.test/bank"), runner.outcome("http://shown.test/next")) == ("kept", "rejected")
+
 
 def test_a_wider_scope_takes_up_the_links_that_were_shut_out(web, runner):
     web.pages[HOME] = on_topic("home", ["http://sub.clay.test/", "http://no.clay.test/", "http://other.test/"])
