@@ -1,10 +1,10 @@
 """What true labels do to a collection, by real crawls of the test webs.
 
 Each task is crawled for half its budget, and the folder is copied. One copy is given labels as `focuscrawl label`
-asks for them: the data set's own verdicts on the five least certain pages, and so on. "At once" is the F1 of
-the same stored pages before and after. Then both copies crawl the other half. Harvest is the share of that half
-which the data set calls relevant; F1, precision and recall cover both halves. The two crawls differ, so these
-figures are noisier. No figure counts the examples or the labelled pages, in either copy.
+asks for them: the data set's own verdicts on the five least certain pages, and so on. Then both copies crawl the other
+half. Harvest is the share of that half which the data set calls relevant; F1, precision and recall cover both halves.
+The two crawls fetch different pages, so these figures are noisy. "Same pages" is the F1 of the labelled copy after its
+labels are cleared, and before. No figure counts the examples or the labelled pages, in either copy.
 """
 
 import argparse
@@ -66,23 +66,29 @@ def run(task, proxy, examples, labels, scratch):
     given = [f"--seeds={' '.join(task['start'])}", f"--examples={' '.join(examples)}", task["topic"]]
     first = crawl(proxy, plain, half + len(examples), *given)
     shutil.copytree(plain, taught)
-    known = served_as([*examples, *teach(taught, labels, is_relevant)])
+    labelled = teach(taught, labels, is_relevant)
+    known = served_as([*examples, *labelled])
 
     def counts(path, fetched):
         relevant, kept = set(filter(is_relevant, fetched - known)), served_as(kept_urls(path)) - known
         return Counter(relevant=len(relevant), kept=len(kept), right=len(kept & relevant))
 
+    figures = []
     for path in (plain, taught):
-        at_once = f1(counts(path, first))
         second = crawl(proxy, path, half) - first
         whole = counts(path, first | second)
-        yield {
-            "at once": at_once,
-            "F1": f1(whole),
-            "precision": whole["right"] / max(whole["kept"], 1),
-            "recall": whole["right"] / max(whole["relevant"], 1),
-            "harvest": sum(map(is_relevant, second - known)) / half,
-        }
+        figures.append(
+            {
+                "F1": f1(whole),
+                "precision": whole["right"] / max(whole["kept"], 1),
+                "recall": whole["right"] / max(whole["relevant"], 1),
+                "harvest": sum(map(is_relevant, second - known)) / half,
+            }
+        )
+    with CrawlFolder.open(taught) as folder:
+        assert set_labels(StoredCrawl(folder), dict.fromkeys(labelled)).applied
+    figures[0]["same pages"], figures[1]["same pages"] = f1(counts(taught, first | second)), figures[1]["F1"]
+    return figures
 
 
 def f1(counts):
@@ -112,7 +118,7 @@ def main():
             continue
         examples = task["examples"] if args.mode == "examples" else []
         with Proxy(load(task["web"])).start() as proxy, TemporaryDirectory() as scratch:
-            pairs.append(list(run(task, proxy, examples, args.labels, Path(scratch))))
+            pairs.append(run(task, proxy, examples, args.labels, Path(scratch)))
             proxy.shutdown()
         show(name, pairs[-1:])
     if not pairs:

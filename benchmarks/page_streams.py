@@ -1,6 +1,6 @@
 """Labelled pages in the mixes in which a crawl meets them, for fitting and measuring the page classifier.
 
-A task names its pages by the web's own `labels`, or on `modern` by their numbers: `relevant`, `near` (close, but not
+A task names its pages by the web's own `labels`, or by their numbers: `relevant`, `near` (close, but not
 wanted) and `unsure` (left out). Those numbers are model-labelled, from the pages' titles. A task with an exclusion also
 has `excluded_labels` or `excluded`.
 

@@ -69,6 +69,8 @@ class Reader:
         self.subject_encodings = np.zeros((1, ENCODING_WIDTH), np.float32)
         if encoder:
             self.subject_encodings = self.levelled(_encoded_subjects(encoder))
+        # A general page, such as a front page, is somewhat near to every subject, and so to any topic.
+        self.general_vector, self.general_encoding = self.subject_vectors.mean(0), self.subject_encodings.mean(0)
 
     def lexicon(self, language: str) -> Lexicon:
         """An unknown language is read as English."""

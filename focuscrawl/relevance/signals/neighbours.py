@@ -59,8 +59,7 @@ class Examples:
         self._usual = min(float(by_words.sum()) / max(len(rows), 1), _CLEARLY)
         self._fit = float(sigmoid(by_words).sum()) / max(len(rows), 1)  # how well the words describe them
         self._breadth = breadth
-        # A general page, such as a front page, is somewhat near to every subject, and so to any examples.
-        self._general = reader.subject_vectors.mean(axis=0), reader.subject_encodings.mean(axis=0)
+        self._reader = reader
 
     def signals(self, rows: Array, by_words: Array) -> Signals:
         """The topic's words count as far as they tell a page from the examples, so a mere name does no harm."""
@@ -77,10 +76,10 @@ class Examples:
             "terms, like the examples": _ratio(means[0], self._likeness[0]),
             "vector": means[1],
             "vector, of examples": ones * self._likeness[1],
-            "vector, general": rows["vector"] @ self._general[0],
+            "vector, general": rows["vector"] @ self._reader.general_vector,
             "encoding": means[2],
             "encoding, of examples": ones * self._likeness[2],
-            "encoding, general": rows["encoding"] @ self._general[1],
+            "encoding, general": rows["encoding"] @ self._reader.general_encoding,
         }
 
 

@@ -138,6 +138,7 @@ class Query:
             "vector, lopsided": by_vector,
             "vector": _cosines(vectors, self._vectors),
             "vector, any subject": (vectors @ self._reader.subject_vectors.T).max(axis=1),
+            "vector, general": vectors @ self._reader.general_vector,
             "encoding": _cosines(encodings, self.encodings),
             "encoding, any subject": (encodings @ self._reader.subject_encodings.T).max(axis=1),
         }
