@@ -44,22 +44,22 @@ def kept_subjects(crawl):
 
 def test_labels_that_agree_move_their_like_and_clearing_them_undoes_it(open_crawl):
     crawl = open_crawl(cutoff=1)
-    crawl.fetch(page("weather", "", [link("a", "vase"), link("b", "football league"), link("football5")]))
-    fetch_some(crawl, "pottery", "football", "banking", count=5)
-    crawl.fetch(page("football", "football5", [link("beyond")]))
+    crawl.fetch(page("weather", "", [link("a", "vase"), link("b", "football league"), link("football8")]))
+    fetch_some(crawl, "pottery", "football", "banking", count=8)
+    crawl.fetch(page("football", "football8", [link("beyond")]))
     assert crawl.entry("beyond").tier is Tier.WAITING
     before, score = verdicts(crawl), crawl.entry("b").score
-    for number in range(5):
+    for number in range(8):
         label(crawl, f"football{number}", True)
     crawl.settle()
-    assert kept_subjects(crawl) == {"pottery": 5, "football": 6}
-    assert crawl.store.get(key("football5")).keywords
-    assert crawl.frontier.record(key("football5")).result.outcome is Outcome.KEPT
+    assert kept_subjects(crawl) == {"pottery": 8, "football": 9}
+    assert crawl.store.get(key("football8")).keywords
+    assert crawl.frontier.record(key("football8")).result.outcome is Outcome.KEPT
     assert crawl.entry("b").score > score
     assert crawl.entry("beyond").tier is Tier.NORMAL
 
     crawl = open_crawl(cutoff=1)
-    for number in range(5):
+    for number in range(8):
         label(crawl, f"football{number}", None)
     crawl.settle()
     assert verdicts(crawl) == before
