@@ -2,7 +2,8 @@
 
     python benchmarks/fit_links.py WEBS OUT/fitting-tasks.jsonl OUT/systems-tasks.jsonl --more OUT/tasks.jsonl
 
-Each task is replayed in both modes, and now and then some of its queued links are noted with what they truly lead to.
+Each task is replayed in both modes, with the encoder and without it. Now and then some of its queued links are noted
+with what they truly lead to.
 The weights decide which links a replay meets, so run it twice after a large change.
 """
 
@@ -10,7 +11,7 @@ import argparse
 import random
 import re
 from functools import cache
-from itertools import product
+from itertools import cycle, product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,6 +29,7 @@ SAMPLED_AFTER = (3, 5, 8, 12, 17, 24, 33, 45, 60, 80, 105, 135)  # pages
 RICH_LEAD = 6  # new relevant pages, within two steps
 
 PENALTY = {"RELEVANT": 0.007, "LEADS": 0.00015}  # on the squares of standardised weights, for each link
+GROUP_PENALTY = {"RELEVANT": 1.0, "LEADS": 1e6}  # on the squares of the groups' intercepts
 # A weight is positive, unless its signal has one of these in its name.
 AGAINST = {
     "RELEVANT": ("other pages", "only menus", "leads to", "small print", "contents", "introduction", "count", "links"),
@@ -97,49 +99,64 @@ class SamplingReplay(Replay):
         return {name for key, name in linked.items() if key not in known}
 
 
-def regression(columns, targets, shares, penalty, bounds):
-    """Logistic regression within bounds, by Newton's method. The first column is the intercept's."""
+def regression(columns, targets, shares, groups, bounds, title):
+    """Logistic regression within bounds, by Newton's method. The first column is the intercept's.
+
+    Each group of rows, the queue at one moment, has a further intercept, which is thrown away: a crawl chooses
+    within its queue, so the weights are not to be spent on telling easy tasks from hard ones.
+    """
     spreads = np.where(columns.std(axis=0) > 0, columns.std(axis=0), 1)
     columns, bounds = columns / spreads, bounds * spreads
-    ridge, scaled = np.full(len(spreads), penalty * len(targets)), np.zeros(len(spreads))
+    ridge, scaled = np.full(len(spreads), PENALTY[title] * len(targets)), np.zeros(len(spreads))
     ridge[0], scaled[0] = 0, -3
-    for _ in range(20):
-        chances = sigmoid(columns @ scaled)
-        hessian = (columns.T * (shares * chances * (1 - chances))) @ columns + np.diag(ridge)
-        step = np.linalg.solve(hessian, columns.T @ (shares * (chances - targets)) + ridge * scaled)
+    _, starts, groups = np.unique(groups, return_index=True, return_inverse=True)
+    intercepts = np.zeros(len(starts))
+    for _ in range(25):
+        chances = sigmoid(columns @ scaled + intercepts[groups])
+        errors, curvatures = shares * (chances - targets), shares * chances * (1 - chances)
+        weighted = columns * curvatures[:, None]
+        # The groups' intercepts are eliminated from the system, by its Schur complement.
+        cross = np.add.reduceat(weighted, starts)
+        own = np.add.reduceat(curvatures, starts) + GROUP_PENALTY[title]
+        own_errors = np.add.reduceat(errors, starts) + GROUP_PENALTY[title] * intercepts
+        hessian = weighted.T @ columns + np.diag(ridge) - (cross.T / own) @ cross
+        step = np.linalg.solve(hessian, columns.T @ errors + ridge * scaled - cross.T @ (own_errors / own))
         root = np.linalg.cholesky(hessian).T
         change = lsq_linear(root, root @ (scaled - step), bounds, method="bvls").x - scaled
-        scaled += change / max(abs(change).max() / 1.5, 1)
+        change /= max(abs(change).max() / 1.5, 1)
+        scaled += change
+        intercepts -= ((own_errors + cross @ change) / own).clip(-1.5, 1.5)
         if abs(change).max() < 0.01:
             break
     return scaled / spreads
 
 
-def fit_table(title, signals, targets, shares):
-    """For each kind of comparison, the weights of the signals that it has."""
+def fit_table(title, signals, kinds, targets, shares, groups):
+    """For each kind of comparison, the weights of the signals that it has, from the links that have them all."""
     table = getattr(weights, title)
     fitted = {name: [0.0] * 4 for name in table if name not in UNFITTED}
     for kind in range(4):
         lacks = tuple(end for end, bit in (("by vectors", WORD_VECTORS), ("by encoder", ENCODER)) if not kind & bit)
-        names = [name for name in fitted if not name.endswith(lacks)]
+        names, rows = [name for name in fitted if not name.endswith(lacks)], kinds & kind == kind
         least = np.array([LEAST[title].get(name, 0.0) for name in names])
         against = [any(part in name for part in AGAINST[title]) for name in names]
         bounds = np.array([np.where(against, -np.inf, least), np.where(against, -least, np.inf)])
         bounds[0, 0] = -np.inf
-        columns = np.array([signals[name] for name in names]).T
-        for name, weight in zip(names, regression(columns, targets, shares, PENALTY[title], bounds), strict=True):
+        columns = np.array([signals[name][rows] for name in names], float).T
+        found = regression(columns, targets[rows], shares[rows], groups[rows], bounds, title)
+        for name, weight in zip(names, found, strict=True):
             fitted[name][kind] = round(float(weight), 2) + 0.0
     table.update({name: tuple(values) for name, values in fitted.items()})
 
 
 def fit(samples, lead_shares):
     """`lead_shares` say how much each sample counts for the weights of leads."""
-    encoded = np.concatenate([sample.kinds for sample in samples]) == WORD_VECTORS + ENCODER
-    signals = {name: np.concatenate([one.signals[name] for one in samples])[encoded] for name in samples[0].signals}
-    relevant, leads = (np.concatenate([getattr(one, name) for one in samples])[encoded] for name in Sample._fields[2:])
-    shares = np.repeat(lead_shares, [len(sample.kinds) for sample in samples])[encoded]
-    fit_table("RELEVANT", signals, relevant, np.ones(len(relevant)))
-    fit_table("LEADS", signals, leads, shares * (1 - relevant) * (0.3 + signals["parents include a seed"]))
+    signals = {name: np.concatenate([one.signals[name] for one in samples]) for name in samples[0].signals}
+    kinds, relevant, leads = (np.concatenate([getattr(one, name) for one in samples]) for name in Sample._fields[1:])
+    groups = np.repeat(np.arange(len(samples)), [len(sample.kinds) for sample in samples])
+    shares = np.take(lead_shares, groups) * (1 - relevant) * (0.3 + signals["parents include a seed"])
+    fit_table("RELEVANT", signals, kinds, relevant, np.ones(len(relevant)), groups)
+    fit_table("LEADS", signals, kinds, leads, shares, groups)
 
 
 def write_weights():
@@ -159,11 +176,13 @@ def main():
     args = parser.parse_args()
     load, encoder = cache(lambda name: Web(web_path(name, args.webs))), default_encoder()
     samples, lead_shares = [], []
+    plainer = cycle(({}, {}, {"without": frozenset({"vectors"})}))  # the last is how other languages are read
     for path in (*args.manuals, *args.more):
         for task, mode in product(read_lines(path), ("examples", "word")):
-            found = replay(load(task["web"]), task, mode, crawler=SamplingReplay, encoder=encoder).samples.values()
-            samples += found
-            lead_shares += [1.0 if path in args.manuals else 0.05] * len(found)
+            for options in ({"encoder": encoder}, next(plainer)):
+                trace = replay(load(task["web"]), task, mode, crawler=SamplingReplay, **options)
+                samples += trace.samples.values()
+                lead_shares += [1.0 if path in args.manuals else 0.05] * len(trace.samples)
     fit(samples, lead_shares)
     write_weights()
 

@@ -82,6 +82,7 @@ class LinkQueue:
             self._frontier.add(entries, refused)
 
         # Only now: if the frontier was away, the call is repeated and must find nothing changed.
+        self._board.add_links(queued.evidence[: len(new)])
         if found.source.bucket and new:
             self._board.add_discoveries(found.source.bucket, queued.evidence[: len(new)], [link.score for link in new])
         if found.parent and found.parent.evidence and found.source.bucket:

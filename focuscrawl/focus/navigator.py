@@ -64,7 +64,7 @@ class Navigator:
         self.encoder = encoder
         self.link_weights = dict.fromkeys(PARTS, 1.0)
         self._folder, self._store, self._without = folder, store, without
-        self._board, self._graph, self._schedule = Scoreboard(), LinkGraph(folder.db), RefitSchedule()
+        self._board, self._graph, self._schedule = Scoreboard(plan.example_urls), LinkGraph(folder.db), RefitSchedule()
         self._hubs = Hubs(self._graph, self._board)
         self._was_reviewing = False
         self._language = ""  # of the latest page, and so of the links that follow it
@@ -128,6 +128,8 @@ class Navigator:
                 self._schedule.hurry()
             row = self._teacher.judge(entry, page)
         relevance = self._learn(entry, row, self._judge.digest(page).terms)
+        if entry.role is Role.EXAMPLE and len(self._classifier.taught) <= _FEW_EXAMPLES:
+            self._link_model.learn_example(entry, page)
         self._graph.add_page(entry.key, entry.url, relevance)
         self._language = page.language or self._language
         self._sites.count(entry.url, relevance)
@@ -188,9 +190,8 @@ class Navigator:
     def _found_links(self, parent: Entry | None, relevance: float, links: Sequence[Link], language: str) -> FoundLinks:
         source = replace(NO_PAGE, relevance=relevance)
         if parent and parent.role is not Role.SITEMAP:
-            content = [link.key for link in links if link.place is not Place.NAVIGATION]
-            self._graph.add_links(parent.key, content)
-            source = Source.of(parent, relevance, self.plan.threshold, self._board.closeness(parent.key), len(content))
+            self._graph.add_links(parent.key, [link.key for link in links if link.place is not Place.NAVIGATION])
+            source = Source.of(parent, relevance, self.plan.threshold, self._board.closeness(parent.key), links)
         if self._scorer is self._link_model and self._link_model.encodes(language):
             source = replace(source, is_encodable=True)
         return FoundLinks(parent, source, links, self._judge.reader.lexicon(language))

@@ -8,8 +8,8 @@ import struct
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntFlag
-from functools import lru_cache
-from itertools import accumulate, filterfalse
+from functools import cache, lru_cache
+from itertools import accumulate, compress, filterfalse
 from urllib.parse import unquote
 
 import numpy as np
@@ -23,17 +23,18 @@ CONTEXT_WORDS = 10
 URL_TERMS = 7
 FARTHEST = 255
 _PARENTS = 6
+_REACH = 3  # neighbours on each side of a link
 _NAME_TOKENS = 14
 _CONTEXT_TOKENS = 16
 _FOLDER_WORDS = 3
 _FOLDER_TOKENS = 6
+_MENU, _LIST = Place.NAVIGATION, Place.LIST
 
 
 class Mark(IntFlag):
     NAMESAKE = 1  # named as its first parent, in another place or file type: often its source, or a translation
-    BELOW = 2  # in or under the folder of its first parent
-    TEXT_FILE = 4
-    ENCODABLE = 8  # found in a language that the encoder reads
+    TEXT_FILE = 2
+    ENCODABLE = 4  # found in a language that the encoder reads
 
 
 EVIDENCE = np.dtype(
@@ -58,17 +59,21 @@ EVIDENCE = np.dtype(
         ("lister", "<u4"),  # the bucket of the parent nearest to the topic that has the link in its main content
         ("lister_fit", "<f4"),
         ("lister_links", "<u2"),
+        ("neighbours", "<u4", 2 * _REACH),  # buckets of the links beside it in its first list, or on its first parent
     ]
 )
-# The same record in five parts, for changing one at a time.
+# The same record in six parts, for changing one at a time.
 _LINEAGE = struct.Struct(f"<BBHff{_PARENTS}I")
 _NAME = struct.Struct(f"<{NAME_WORDS}I{_NAME_TOKENS}H")
 _CONTEXT = struct.Struct(f"<{CONTEXT_WORDS}I{_CONTEXT_TOKENS}H")
 _URL = struct.Struct(f"<{URL_TERMS + 1 + _FOLDER_WORDS}I{_FOLDER_TOKENS}HB")
 _LISTING = struct.Struct("<BIfH")
-_NAME_AT, _CONTEXT_AT, _URL_AT, _LISTING_AT = accumulate(part.size for part in (_LINEAGE, _NAME, _CONTEXT, _URL))
+_NAME_AT, _CONTEXT_AT, _URL_AT, _LISTING_AT, _NEIGHBOURS_AT = accumulate(
+    part.size for part in (_LINEAGE, _NAME, _CONTEXT, _URL, _LISTING)
+)
 RECORD_SIZES = (EVIDENCE.itemsize, _URL_AT + 4 * URL_TERMS)
 _BLANK = bytes([FARTHEST]).ljust(EVIDENCE.itemsize, b"\0")
+_FRONT_PAGES = "", "index", "default"
 _DIGITS = re.compile(r"\d+")
 _VALUES = re.compile(r"=[^&]*")
 _LETTERS = re.compile(r"[^\W\d]+")
@@ -92,6 +97,19 @@ class Candidates:
         return list(self.evidence["parent_best"].tolist())
 
 
+class LinkOrder:
+    """The order of a page's links."""
+
+    def __init__(self, keys: Sequence[int]) -> None:
+        self._places = dict(zip(keys, range(0, 4 * len(keys), 4), strict=True))  # in bytes
+        margin = bytes(4 * _REACH)
+        self._buckets = margin + page_buckets(np.array(keys, np.int64)).astype("<u4").tobytes() + margin
+
+    def neighbours(self, key: int) -> bytes:
+        side, at = 4 * _REACH, self._places[key]
+        return self._buckets[at : at + side] + self._buckets[at + side + 4 : at + 2 * side + 4]
+
+
 @dataclass(frozen=True)
 class Source:
     """The page that links were found on. A sitemap or a search has bucket 0, and is no parent."""
@@ -103,13 +121,15 @@ class Source:
     depth: int = -1
     fit: float = 0.0  # how near it is to the topic, even if it is only a list
     links: int = 0  # in its main content
+    order: LinkOrder | None = None
     is_encodable: bool = False
 
     @classmethod
-    def of(cls, page: Entry, relevance: float, threshold: float, fit: float, links: int) -> "Source":
+    def of(cls, page: Entry, relevance: float, threshold: float, fit: float, links: Sequence[Link]) -> "Source":
         on_topic = relevance >= threshold or not page.evidence
         distance = 0 if on_topic else min(int(unpack([page.evidence])["distance"][0]) + 1, FARTHEST)
-        return cls(page_bucket(page.key), relevance, distance, page.url, page.depth, fit, links)
+        content, order = sum(link.place is not _MENU for link in links), LinkOrder([link.key for link in links])
+        return cls(page_bucket(page.key), relevance, distance, page.url, page.depth, fit, content, order)
 
 
 NO_PAGE = Source(0, 0.0, 0)
@@ -135,6 +155,14 @@ def hosts_of(evidence: Array) -> Array:
 def sections_of(evidence: Array) -> Array:
     """The bucket of each link's host and top folder."""
     return evidence["url_terms"][:, 2]
+
+
+def folders_of(url: str) -> set[int]:
+    """The buckets of the directory and the section in which it is one page among others. A front page has none."""
+    path, _, query = url.partition("?")
+    folder, _, name = path.rpartition("/")
+    directory, _, section, *_ = _location_terms(folder, "")
+    return set() if name.partition(".")[0] in _FRONT_PAGES and not query else {directory, section}
 
 
 def kinds_of(evidence: Array) -> Array:
@@ -166,15 +194,20 @@ def gather(entry: Entry, link: Link, source: Source, lexicon: Lexicon) -> bytes:
         terms, tokens = lexicon.terms_and_tokens(link.context, CONTEXT_WORDS)
         context = _CONTEXT.pack(*_padded(terms, CONTEXT_WORDS), *_padded(tokens, _CONTEXT_TOKENS))
     if not places:
-        url, depth = _url_part(link.url, source, lexicon), FARTHEST
-    if source.bucket and link.place is not Place.NAVIGATION and (not lister[0] or source.fit > lister[1]):
+        depth = FARTHEST
+    if not places or (source.bucket and not count):  # a sitemap says nothing of how it stands to its parent
+        url = _url_part(link.url, source, lexicon)
+    neighbours = record[_NEIGHBOURS_AT:]
+    if source.order and (not count or (link.place is _LIST and not places & 1 << _LIST)):
+        neighbours = source.order.neighbours(link.key)
+    if source.bucket and link.place is not _MENU and (not lister[0] or source.fit > lister[1]):
         lister = [source.bucket, source.fit, min(source.links, 60_000)]
     if source.bucket and source.bucket not in parents:
         parents[count and 1 + (count - 1) % (_PARENTS - 1)] = source.bucket
         count, total = min(count, 60_000) + 1, total + source.relevance
     distance, places, best = min(distance, source.distance), places | 1 << link.place, max(best, source.relevance)
     listing = _LISTING.pack(min(depth, source.depth + 1) if source.bucket else depth, *lister)
-    return _LINEAGE.pack(distance, places, count, total, best, *parents) + name + context + url + listing
+    return _LINEAGE.pack(distance, places, count, total, best, *parents) + name + context + url + listing + neighbours
 
 
 def _extended(name: bytes, terms: list[int], tokens: list[int]) -> bytes:
@@ -209,17 +242,18 @@ def _url_part(url: str, source: Source, lexicon: Lexicon) -> bytes:
     parent_directory, _, parent_name = source.url.partition("?")[0].rpartition("/")
     stem, way = name.partition(".")[0], _way(parent_directory, directory)
     file_type = name.rpartition(".")[2].lower() if "." in name[-6:] else ""
-    is_index = stem in ("", "index", "default") and file_type != "txt" and not query
-    marks = {
-        Mark.NAMESAKE: stem and not is_index and stem == parent_name.partition(".")[0] and way != "away" and not query,
-        Mark.BELOW: way in ("stay", "down"),
-        Mark.TEXT_FILE: file_type == "txt",
-        Mark.ENCODABLE: source.is_encodable,
-    }
+    is_index = stem in _FRONT_PAGES and file_type != "txt" and not query
+    is_namesake = stem and not is_index and stem == parent_name.partition(".")[0] and way != "away" and not query
+    marks = _marks(bool(is_namesake), file_type == "txt", source.is_encodable)
     location = _location_terms(directory, _shape(name[-40:]))
     form = bucket_of(f"form {location[2]} {file_type} {_VALUES.sub('', query)}")
-    marked = sum(mark for mark, holds in marks.items() if holds)
-    return _URL.pack(*location, bucket_of(f"way {way}"), form, *_folder_words(directory, lexicon), marked)
+    return _URL.pack(*location, bucket_of(f"way {way}"), form, *_folder_words(directory, lexicon), marks)
+
+
+@cache
+def _marks(*holds: bool) -> int:
+    """In the order of `Mark`."""
+    return sum(compress(Mark, holds))
 
 
 @lru_cache(maxsize=4096)

@@ -3,11 +3,22 @@
 Each table is indexed by a hash bucket, so it never grows, and a lookup for thousands of links is one array operation.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
+from focuscrawl.parsing.urls import key_of
 from focuscrawl.records import Place
 from focuscrawl.relevance.arrays import Array, State
-from focuscrawl.relevance.evidence import directories_of, hosts_of, kinds_of, page_bucket, page_buckets, sections_of
+from focuscrawl.relevance.evidence import (
+    directories_of,
+    folders_of,
+    hosts_of,
+    kinds_of,
+    page_bucket,
+    page_buckets,
+    sections_of,
+)
 from focuscrawl.relevance.lexicon import BUCKETS
 
 _CREDIT = 0.25  # that a page earns when a link first found on it turns out relevant
@@ -17,8 +28,8 @@ _HARVEST_PAGES = 20  # about how far back `harvest` looks
 
 
 class Scoreboard:
-    def __init__(self) -> None:
-        self._tables = np.zeros((11, BUCKETS), np.float32)
+    def __init__(self, example_urls: Sequence[str] = ()) -> None:
+        self._tables = np.zeros((14, BUCKETS), np.float32)
         self.relevance = self._tables[0]  # of a page
         self.meaning = self._tables[1]  # its cosine with the topic, which is high for a list of on-topic links too
         self.hub = self._tables[2]
@@ -30,12 +41,26 @@ class Scoreboard:
         self.named = self._tables[8]  # 1 if its title has the topic's words
         self.wasted = self._tables[9]  # links of a form that gave a twin or no page
         self.new_links = self._tables[10]  # for each fetched page, the logarithm of how many it had; summed
+        self.size = self._tables[11]  # links found in a directory or a section
+        self.title = self._tables[12]  # of a page: its title's cosine with the topic
+        self.appeal = self._tables[13]  # the chance that it is a list on the topic
+        self.examples = np.zeros(BUCKETS, np.float32)  # 1 for such a page, and how many a directory or a section has
+        for url in example_urls:
+            self.examples[[page_bucket(key_of(url)), *folders_of(url)]] += 1
         self.found = 0.0  # pages that are surely relevant
         self.harvest = 0.2  # the mean relevance of the latest pages
 
-    def add_page(self, key: int, relevance: float, meaning: float, fit: float, named: float) -> None:
+    def add_page(
+        self, key: int, relevance: float, meaning: float, fit: float, named: float, title: float, appeal: float
+    ) -> None:
         self._tables[:9, page_bucket(key)] = relevance, meaning, 0, 0, 0, 0, 0, fit, named
+        self._tables[12:, page_bucket(key)] = title, appeal
         self.found += relevance > _SURE
+
+    @property
+    def lost(self) -> float:
+        """1 while no page is surely relevant, and then falling."""
+        return 1 / (1 + self.found / 2)
 
     def closeness(self, key: int) -> float:
         """How well a page would do as the heading over a link to the topic."""
@@ -59,6 +84,10 @@ class Scoreboard:
             self.promise[buckets[0]] += (1 - self.promise[buckets[0]]) * relevance * _CREDIT
         self.harvest += (relevance - self.harvest) / _HARVEST_PAGES
         self._tables[:, 0] = 0  # bucket 0 pads
+
+    def add_links(self, evidence: Array) -> None:
+        """Those that are new to the crawl."""
+        np.add.at(self.size, np.concatenate([directories_of(evidence), sections_of(evidence)]), np.float32(1))
 
     def add_discoveries(self, bucket: int, evidence: Array, scores: list[float]) -> None:
         self.offered[sections_of(evidence)] += 1

@@ -11,7 +11,8 @@ from focuscrawl.relevance.sample import ROW, UNLABELLED
 from focuscrawl.relevance.vectors import word_vectors
 
 _PAGE, _LABEL = b"focuscrawl page 2\n", b"focuscrawl label 2\n"
-_BUCKET_FIELDS = ("parents", "name_terms", "context_terms", "url_terms", "form", "folder_terms", "lister")
+_BUCKET_FIELDS = ("parents", "name_terms", "context_terms", "url_terms", "form", "folder_terms", "lister", "neighbours")
+_TOKEN_FIELDS = ("name_tokens", "context_tokens", "folder_tokens")
 
 
 class TrainingExample(NamedTuple):
@@ -36,7 +37,7 @@ def decode(packed: bytes) -> TrainingExample | None:
     if not (
         all((abs(array) <= 1.001).all() for array in numbers)
         and all(array.max() < BUCKETS for array in buckets)
-        and max(evidence["name_tokens"].max(), evidence["context_tokens"].max()) < len(word_vectors().table)
+        and all(evidence[name].max() < len(word_vectors().table) for name in _TOKEN_FIELDS)
         and 0 <= evidence["parent_sum"][0] < np.inf
         and page["label"][0] in (0, 1, UNLABELLED)
     ):

@@ -37,6 +37,26 @@ def test_a_crawl_that_has_found_nothing_opens_the_guides_of_every_seed_first(ope
     assert best == {one.url for links in sites for one in links[-2:]}
 
 
+def test_once_the_topic_is_found_likely_pages_go_before_guides(open_crawl, parts):
+    crawl = open_crawl(parts=parts)
+    links = [link("contents", "Table of contents"), link("pots/glazes", "Glazes")]
+    crawl.fetch(page("banking", "", [*links, *(link(f"pots/{n}") for n in range(6))]))
+    before = scores(crawl, links)
+    for number in range(6):
+        crawl.fetch(page("pottery", f"pots/{number}"))
+    after = scores(crawl, links)
+    assert before["Table of contents"] > before["Glazes"]
+    assert after["Table of contents"] < after["Glazes"]
+
+
+def test_a_name_near_the_topic_beats_one_with_no_words(open_crawl, parts):
+    crawl = open_crawl(parts=parts)
+    links = [link("1", "more"), link("2", "porcelain")]
+    crawl.fetch(page("banking", "", links))
+    found = scores(crawl, links)
+    assert found["porcelain"] > found["more"]
+
+
 def test_guides_that_lead_nowhere_sink(open_crawl):
     crawl = open_crawl()
     guides = [link(f"guides/{number}", "Table of contents") for number in range(9)]

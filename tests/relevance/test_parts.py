@@ -70,8 +70,13 @@ def test_a_training_example_decodes_as_it_was_sent_and_damaged_ones_are_refused(
     packed = encode(TrainingExample(row, bytes(EVIDENCE.itemsize)))
     assert decode(packed).page.tobytes() == row.tobytes()
     wild_evidence = encode(TrainingExample(row, b"\xff" * EVIDENCE.itemsize))
+    wild_fields = []
+    for field in ("folder_tokens", "neighbours"):
+        evidence = unpack([b""])
+        evidence[field] = np.iinfo(evidence[field].dtype).max
+        wild_fields.append(encode(TrainingExample(row, evidence.tobytes())))
     row["vector"][0, 0] = np.nan
-    for bad in (b"", packed[:-1], packed[1:], wild_evidence, encode(TrainingExample(row, b""))):
+    for bad in (b"", packed[:-1], packed[1:], wild_evidence, *wild_fields, encode(TrainingExample(row, b""))):
         assert decode(bad) is None
 
 

@@ -11,6 +11,7 @@ from scipy.sparse import csr_array
 from focuscrawl.relevance.arrays import Array, sigmoid
 from focuscrawl.relevance.evidence import kinds_of
 from focuscrawl.relevance.lexicon import BUCKETS
+from focuscrawl.relevance.links.names import Encoded
 
 # How far each kind of learnt weight is expected to stray from 0, as a variance in log-odds.
 _VARIANCE = {
@@ -28,12 +29,12 @@ _NEWTON_STEPS = 3
 
 
 class Features(NamedTuple):
-    """Each has a row for each link."""
+    """Each array has a row for each link."""
 
     evidence: Array
     signals: Array
     vector: Array  # of its name, by word vectors
-    encoding: Array  # and by the encoder
+    encoded: Encoded  # and by the encoder
 
 
 class Learner:
@@ -44,25 +45,32 @@ class Learner:
 
     def predict(self, links: Features) -> Array:
         """Log-odds to add."""
+        if not (weights := self._by_column):
+            return np.zeros(len(links.evidence))
         traits, scales = _traits(links.evidence)
-        dense = sum(getattr(links, name) @ weights for name, weights in self._by_column.items())
-        return np.asarray(self._bias + dense + self._by_trait.take(traits) @ scales)
+        logits = self._bias + self._by_trait.take(traits) @ scales
+        logits += links.signals @ weights["signals"] + links.vector @ weights["vector"]
+        logits[links.encoded.rows] += links.encoded.vectors @ weights["encoding"]
+        return np.asarray(logits)
 
     def fit(self, links: Features, offsets: Array, targets: Array) -> None:
-        """`offsets` are the log-odds by the fixed weights."""
+        """`offsets` are the log-odds by the fixed weights. A link whose signals are NaN is taken to have usual ones."""
         traits, scales = _traits(links.evidence)
         rows, columns = traits.nonzero()
         used, places = np.unique(traits[rows, columns], return_inverse=True)
         sparse = csr_array((scales[columns], (rows, places)), (len(traits), len(used)))
-        usual = links.signals.mean(axis=0)
-        dense = {"signals": links.signals - usual, "vector": links.vector, "encoding": links.encoding}
+        usual = np.nansum(links.signals, axis=0) / max(np.isfinite(links.signals[:, 0]).sum(), 1)
+        dense = {"signals": np.nan_to_num(links.signals - usual).astype(np.float32), "vector": links.vector}
+        encoded, encodings = links.encoded
         kernel = (sparse @ sparse.T).toarray() + _VARIANCE["bias"]
         kernel += sum(_VARIANCE[name] * (values @ values.T) for name, values in dense.items())
+        kernel[np.ix_(encoded, encoded)] += _VARIANCE["encoding"] * (encodings @ encodings.T)
 
         shares = _solve(kernel, offsets, targets)
         self._by_trait[:] = 0
         self._by_trait[used] = sparse.T @ shares
         self._by_column = {name: _VARIANCE[name] * (shares @ values) for name, values in dense.items()}
+        self._by_column["encoding"] = _VARIANCE["encoding"] * (shares[encoded] @ encodings)
         self._bias = float(_VARIANCE["bias"] * shares.sum() - self._by_column["signals"] @ usual)
 
 

@@ -4,36 +4,38 @@ Fixed weights on general signals give two chances from the first page on: that t
 leads to relevant pages that are not known yet. A learner corrects the first from how this crawl's links turned out.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from focuscrawl.records import Entry
+from focuscrawl.records import Entry, Link, Page
 from focuscrawl.relevance.arrays import Array, Signals, State, logit, sigmoid
 from focuscrawl.relevance.classifier import PageClassifier
 from focuscrawl.relevance.evidence import (
     EVIDENCE,
+    NO_PAGE,
     Candidates,
     Mark,
     directories_of,
+    gather,
     kinds_of,
     page_bucket,
     page_buckets,
-    sections_of,
     unpack,
 )
 from focuscrawl.relevance.links import weights
+from focuscrawl.relevance.links.exploration import exploration, list_appeal
 from focuscrawl.relevance.links.learner import Features, Learner
-from focuscrawl.relevance.links.names import NameVectors
+from focuscrawl.relevance.links.names import Encoded, NameVectors
 from focuscrawl.relevance.links.profile import Profile
 from focuscrawl.relevance.links.signals import link_signals
-from focuscrawl.relevance.links.signposts import read_signposts
+from focuscrawl.relevance.links.signposts import Signposts
 from focuscrawl.relevance.reader import ENCODING_WIDTH, Reader
 from focuscrawl.relevance.sample import term_sum
 from focuscrawl.relevance.scoreboard import Scoreboard
 from focuscrawl.relevance.signals import tables
-from focuscrawl.relevance.strategies import Scorer, scatter
+from focuscrawl.relevance.strategies import Scorer
 from focuscrawl.relevance.vectors import word_vectors
 
 PARTS = ("anchor", "context", "parents", "siblings", "hubs", "learnt", "exploration")
@@ -43,11 +45,9 @@ _EXAMPLES = 320
 _MISS_WEIGHT = 0.3  # a dead link counts as this much of an off-topic fetch
 _TWIN_COSINE = 0.4  # by terms
 _TWIN_WEIGHT = 6  # a twin counts as this many dead links of its form, as the next will be one too
-_TRIES = 2  # fetches of a kind of link that halve its exploration bonus
-_COMMON = 8  # a section is common once this many pages link into it
-_CURIOSITY = 0.6  # log-odds for a directory that was never tried
-_JITTER = 0.05  # breaks ties, which would otherwise go by the order on the page
-_LEAD_WORTH = 10.0  # relevant pages that a good lead is worth
+_PAGES_PER_BATCHED = 150  # as a crawl grows, outcomes are noted in batches, at a fraction of the cost of noting each
+_LARGEST_BATCH = 16
+_GIVEN_OFFSET = -0.5  # stands in for the log-odds of a page that the user gave
 _PROMISE = 0.5  # how far the learner counts a page as a success for the links first found on it
 _EXAMPLE = np.dtype(
     [
@@ -95,15 +95,17 @@ class LinkModel(Scorer):
     ) -> None:
         self._classifier = classifier
         self._names = names
-        self._encoder = reader.encoder
+        self._reader, self._encoder = reader, reader.encoder
         self._board = board
         self._part_weights = part_weights
         self._learns = learns
         self._learner = Learner()
-        self._signposts = read_signposts(reader)
+        self._signposts = Signposts(reader)
         self._relevant, self._leads = _Weights(weights.RELEVANT), _Weights(weights.LEADS)
         self._examples = np.zeros(0, _EXAMPLE)
         self._fetched: list[bytes] = []  # examples since the last refit
+        self._outcomes: list[tuple[Entry, float]] = []  # not yet made into examples
+        self._learnt = 0
         self.refit()
 
     def encodes(self, language: str) -> bool:
@@ -116,8 +118,10 @@ class LinkModel(Scorer):
 
     def note_page(self, key: int, row: Array) -> None:
         page, fits = row[0], self._profile.topics @ row["encoding"][0]
-        meaning, fit = page["vector"] @ self._classifier.aim, (fits[0] + fits.max()) / 2
-        self._board.add_page(key, float(page["relevance"]), meaning, fit, page["named"])
+        meaning, title = page["vector"] @ self._classifier.aim, page["title_vector"] @ self._classifier.aim
+        relevance, fit = float(page["relevance"]), (fits[0] + fits.max()) / 2
+        appeal = list_appeal(page["link_share"], relevance, title)
+        self._board.add_page(key, relevance, meaning, fit, page["named"], title, appeal)
 
     def score(self, links: Candidates) -> Array:
         return sigmoid(np.asarray(sum(self._parts(links).values())))
@@ -133,30 +137,20 @@ class LinkModel(Scorer):
         parts = dict(zip(_PARTS, self._relevant.parts(features.signals, kinds), strict=True))
         parts["learnt"] = self._learner.predict(features)
         leads = sigmoid(self._leads.parts(self._leads.columns(signals), kinds).sum(axis=0))
-        parts["exploration"] = self._exploration(links, np.asarray(sum(parts.values())), leads)
+        parts["exploration"] = exploration(links, np.asarray(sum(parts.values())), leads, self._board)
         expected = np.asarray(sum(parts.values()))
         parts["siblings"] += logit(sigmoid(expected) * self._board.usable(links.evidence)) - expected
         return {name: part * self._part_weights.get(name, 1.0) for name, part in parts.items()}
 
-    def _exploration(self, links: Candidates, expected: Array, leads: Array) -> Array:
-        """Log-odds to add for what a page may bring to light. A new directory gets a little. A kind of link that many
-        pages have, such as a "see all", gets a few tries however dull its words: if it pays, it pays many times.
-        """
-        evidence, board = links.evidence, self._board
-        curiosity = _CURIOSITY / np.sqrt(1 + board.tried.take(directories_of(evidence))) + _JITTER * scatter(links)
-        offered = board.offered.take(sections_of(evidence)) ** 2
-        cited = (evidence["parent_sum"] + 1) / (evidence["parent_count"] + 3)
-        hope = cited * offered / (offered + _COMMON**2) / (1 + board.tried.take(kinds_of(evidence)) / _TRIES)
-        chance = np.maximum(sigmoid(expected + curiosity), hope + 0.1 * sigmoid(expected))
-        return logit(1 - (1 - chance) * (1 - leads) ** _LEAD_WORTH) - expected
-
     def read(self, links: Candidates) -> Reading:
         evidence = links.evidence
-        vectors, encodings = word_vectors().embed(evidence["name_tokens"]), self._names.of(links.entries)
-        signals = link_signals(evidence, vectors, encodings, self._profile, self._board)
-        kinds = tables.kinds_of(vectors, encodings) & self._kind
-        table = self._relevant.columns(signals)
-        return Reading(signals, kinds, Features(evidence, table, vectors, self._profile.centred(encodings)))
+        vectors, encoded = word_vectors().embed(evidence["name_tokens"]), self._names.of(links.entries)
+        signals = link_signals(evidence, vectors, encoded, self._profile, self._board)
+        # A name with no words is like nothing. Weighed as one in another language, it would beat names near the topic.
+        kinds = tables.WORD_VECTORS * ((evidence["name_tokens"][:, 0] > 0) | (evidence["name_terms"][:, 0] == 0))
+        kinds[encoded.rows] += tables.ENCODER
+        features = Features(evidence, self._relevant.columns(signals), vectors, self._profile.centred(encoded))
+        return Reading(signals, kinds & self._kind, features)
 
     def _repeats_its_parent(self, key: int, evidence: Array) -> bool:
         """Whether a fetched page is the one that linked to it in another form, such as its source or its history."""
@@ -173,15 +167,37 @@ class LinkModel(Scorer):
         if self._repeats_its_parent(entry.key, evidence := unpack([entry.evidence])):
             self._board.wasted[evidence["form"]] += _TWIN_WEIGHT
             return
-        # The signals are taken before the page counts in them, as they are for the links still to be scored.
-        _, kinds, features = self.read(Candidates.of([entry]))
-        example = np.zeros(1, _EXAMPLE)
-        example["key"], example["evidence"], example["signals"] = entry.key, features.evidence, features.signals
-        example["encoding"] = self._names.of([entry])
-        example["offset"] = self._relevant.parts(features.signals, kinds).sum()
-        self._fetched.append(example.tobytes())
-        success = float(self._profile.worth(np.array(relevance)))
-        self._board.add_outcome(features.evidence, success)
+        self._outcomes.append((entry, relevance))
+        self._learnt += 1
+        if len(self._outcomes) > min(self._learnt // _PAGES_PER_BATCHED, _LARGEST_BATCH):
+            self._note_outcomes()
+
+    def _note_outcomes(self) -> None:
+        if not self._outcomes:
+            return
+        entries, relevance = zip(*self._outcomes, strict=True)
+        self._outcomes.clear()
+        # The signals are taken before the pages count in them, as they are for the links still to be scored.
+        _, kinds, features = self.read(Candidates.of(entries))
+        self._add_examples(entries, features.signals, self._relevant.parts(features.signals, kinds).sum(axis=0))
+        for at, success in enumerate(self._profile.worth(np.array(relevance)).tolist()):
+            self._board.add_outcome(features.evidence[at : at + 1], success)
+
+    def learn_example(self, entry: Entry, page: Page) -> None:
+        """A page that the user gave counts as a good link, named by its title. It has no parents and so no signals."""
+        link = Link(entry.url, entry.key, page.title)
+        entry = Entry(link.key, link.url, anchor=link.anchor)
+        entry.evidence = gather(entry, link, NO_PAGE, self._reader.lexicon(page.language))
+        if self.encodes(page.language):
+            self._names.encode_now(entry)
+        self._add_examples([entry], np.full(1, np.nan), np.full(1, _GIVEN_OFFSET))
+
+    def _add_examples(self, entries: Sequence[Entry], signals: Array, offsets: Array) -> None:
+        examples, encoded = np.zeros(len(entries), _EXAMPLE), self._names.of(entries)
+        examples["key"], examples["evidence"] = [entry.key for entry in entries], Candidates.of(entries).evidence
+        examples["signals"], examples["offset"] = signals, offsets
+        examples["encoding"][encoded.rows] = encoded.vectors
+        self._fetched.append(examples.tobytes())
 
     def missed(self, entry: Entry) -> None:
         """It counts a little against its directory. Its words are not at fault, so it is no example."""
@@ -196,7 +212,8 @@ class LinkModel(Scorer):
         self._names_at_refit = self._names.count
         pages = page_buckets(examples["key"])
         relevance = self._board.relevance.take(pages)
-        self._profile = Profile(self._classifier, self._names, self._signposts, examples["encoding"], relevance)
+        encoded = Encoded.among(examples["encoding"])
+        self._profile = Profile(self._classifier, self._names, self._signposts, encoded, relevance)
         self._kind = tables.kinds_of(self._profile.aim, self._profile.relevant_encodings)
         if not self._learns or not len(examples):
             return
@@ -204,10 +221,11 @@ class LinkModel(Scorer):
         worth += (1 - worth) * _PROMISE * self._board.promise.take(pages)
         evidence = examples["evidence"]
         vectors = word_vectors().embed(evidence["name_tokens"])
-        features = Features(evidence, examples["signals"], vectors, self._profile.centred(examples["encoding"]))
+        features = Features(evidence, examples["signals"], vectors, self._profile.centred(encoded))
         self._learner.fit(features, examples["offset"], worth)
 
     def _latest_examples(self) -> Array:
+        self._note_outcomes()
         packed = b"".join([self._examples.tobytes(), *self._fetched])
         return np.frombuffer(packed, _EXAMPLE)[-_EXAMPLES:]
 

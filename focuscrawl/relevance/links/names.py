@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from operator import attrgetter
+from typing import NamedTuple
 
 import numpy as np
 from cachetools import FIFOCache
@@ -22,7 +23,19 @@ _FEW = 5  # the mean of so few names says little, and is halved
 _NUMBERING = re.compile(r"^\W*(?:\w+\s+)??[A-Z]?[\d.]*\d\.\s+|^\d+(?:\.\d+)+\s+")
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _FILE_TYPE = re.compile(r"\.\w{2,5}\b")
-_UNKNOWN = np.zeros(ENCODING_WIDTH, np.float32)
+
+
+class Encoded(NamedTuple):
+    """Those of some links that the encoder has read. In a fast crawl they are few."""
+
+    rows: Array
+    vectors: Array
+
+    @classmethod
+    def among(cls, vectors: Array) -> "Encoded":
+        """The others have zeros."""
+        rows = np.flatnonzero(vectors.any(axis=1))
+        return cls(rows, vectors[rows])
 
 
 def name_of(entry: Entry) -> str:
@@ -59,9 +72,10 @@ class NameVectors:
     def covariance(self) -> Array:
         return np.asarray(self._products / (self.count + _FEW) - np.outer(self.mean, self.mean))
 
-    def of(self, entries: Sequence[Entry]) -> Array:
-        """Zeros for the links that are not encoded yet."""
-        return np.array([self._vectors.get(entry.key, ("", _UNKNOWN))[1] for entry in entries])
+    def of(self, entries: Sequence[Entry]) -> Encoded:
+        found = {at: self._vectors[entry.key][1] for at, entry in enumerate(entries) if entry.key in self._vectors}
+        vectors = np.array(list(found.values()), np.float32).reshape(-1, ENCODING_WIDTH)
+        return Encoded(np.array(list(found), np.intp), vectors)
 
     def ask_for(self, entries: Sequence[Entry]) -> None:
         """Scored links. One whose anchor has changed is encoded again."""

@@ -5,7 +5,7 @@ import numpy as np
 from focuscrawl.relevance.arrays import Array, logit, sharpen, unit
 from focuscrawl.relevance.classifier import PageClassifier
 from focuscrawl.relevance.lexicon import BUCKETS
-from focuscrawl.relevance.links.names import NameVectors
+from focuscrawl.relevance.links.names import Encoded, NameVectors
 from focuscrawl.relevance.links.signposts import Signposts
 from focuscrawl.relevance.reader import ENCODING_WIDTH
 
@@ -22,7 +22,7 @@ class Profile:
     """`fetched` holds the encoded names of fetched links, and `outcomes` the relevance of their pages."""
 
     def __init__(
-        self, classifier: PageClassifier, names: NameVectors, signposts: Signposts, fetched: Array, outcomes: Array
+        self, classifier: PageClassifier, names: NameVectors, signposts: Signposts, fetched: Encoded, outcomes: Array
     ) -> None:
         better = np.quantile(np.append(logit(classifier.seen.rows["relevance"]), 0), _BETTER)
         self.bar = float(np.clip(better, *_BARS))
@@ -41,22 +41,24 @@ class Profile:
 
         self.aim = classifier.aim.astype(np.float32)
         self.aim_by_token = classifier.aim_by_token
-        self.other_pages = bad @ rows["vector"] / (bad.sum() + 2)
-        self.relevant_titles = unit(self.aim + good @ titles)
+        # Word vectors misjudge many pages on a broad topic, so a doubtful page counts a little for it, not against it.
+        unrelated = (1 - rows["relevance"]) ** 6
+        self.other_pages = unrelated @ rows["vector"] / (unrelated.sum() + 2)
+        self.relevant_titles = unit(self.aim + (rows["relevance"] * shares) @ titles)
         best = np.argsort(-relevance)[:_BEST]
         self.best_titles = np.vstack([self.aim, titles[best[relevance[best] > 0.5]]])
 
-        self.topics, pages, worth = classifier.query.encodings, rows["encoding"], self.worth(outcomes)
+        self.topics, pages, worth = classifier.query.encodings, rows["encoding"], self.worth(outcomes[fetched.rows])
         self.exclusions = np.array([query.encoding for query in excluded], np.float32).reshape(-1, ENCODING_WIDTH)
         self.relevant_encodings = (2 * self.topics[0] + good @ pages) / (good.sum() + 2)
         self.other_encodings = bad @ pages / (bad.sum() + 2)
-        self.best_names = np.vstack([self.topics, fetched[worth > 0.5][-_BEST:]])
+        self.best_names = np.vstack([self.topics, fetched.vectors[worth > 0.5][-_BEST:]])
         self._usual_name = self.discriminant = self.whitened = names.mean
         if names.count:
-            points = np.vstack([self.topics[0], pages, fetched])
+            points = np.vstack([self.topics[0], pages, fetched.vectors])
             targets = np.concatenate([[1], relevance, worth], dtype=np.float32)
-            shares = np.concatenate([[2], shares, np.ones(len(fetched))], dtype=np.float32) * points.any(axis=1)
-            self._fit_directions(self.centred(points), targets, shares, names.covariance)
+            shares = np.concatenate([[2], shares, np.ones(len(worth))], dtype=np.float32) * points.any(axis=1)
+            self._fit_directions(points - self._usual_name, targets, shares, names.covariance)
 
     def _fit_directions(self, points: Array, targets: Array, shares: Array, covariance: Array) -> None:
         """Two directions towards the topic. Both discount the ways in which this crawl's links differ anyway."""
@@ -70,9 +72,9 @@ class Profile:
         """From 0 to 1: how much pages count as successes."""
         return sharpen(logit(relevance), self.bar)
 
-    def centred(self, names: Array) -> Array:
-        """Without what the names of this crawl's links have in common. Those that are not encoded stay zero."""
-        return np.asarray(names - self._usual_name * names.any(axis=1, keepdims=True))
+    def centred(self, names: Encoded) -> Encoded:
+        """Without what the names of this crawl's links have in common."""
+        return Encoded(names.rows, names.vectors - self._usual_name)
 
 
 def _by_term(terms: Array, by_page: Array) -> Array:

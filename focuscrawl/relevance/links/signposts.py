@@ -1,9 +1,9 @@
 """Names that links have on any site, whatever it is about. They are matched by meaning."""
 
-from focuscrawl.relevance.arrays import Array
-from focuscrawl.relevance.reader import Reader
+from itertools import accumulate, chain, pairwise
 
-Signposts = dict[str, tuple[Array, Array]]  # for each kind, its names by word vectors and by the encoder
+from focuscrawl.relevance.arrays import Array, Signals
+from focuscrawl.relevance.reader import Reader
 
 _NAMES = {
     "contents": ("table of contents", "site map", "list of all topics", "browse by category"),
@@ -13,7 +13,16 @@ _NAMES = {
     "small print": ("about this site", "contact us", "copyright and license", "privacy policy", "search", "log in"),
     "project news": ("release notes, what's new", "download and install", "report a bug, contribute"),
 }
+_SPANS = dict(zip(_NAMES, pairwise(accumulate(map(len, _NAMES.values()), initial=0)), strict=True))
 
 
-def read_signposts(reader: Reader) -> Signposts:
-    return {kind: (reader.vectors_of(names), reader.encodings_of(names)) for kind, names in _NAMES.items()}
+class Signposts:
+    def __init__(self, reader: Reader) -> None:
+        names = list(chain(*_NAMES.values()))
+        self.vectors, self.encodings = reader.vectors_of(names), reader.encodings_of(names)
+
+
+def likeness(names: Array, signposts: Array) -> Signals:
+    """Each link's cosine with the nearest signpost of each kind."""
+    cosines = signposts @ names.T
+    return {f"anchor like {kind}": cosines[start:end].max(axis=0) for kind, (start, end) in _SPANS.items()}
