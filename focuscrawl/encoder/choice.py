@@ -2,6 +2,7 @@
 
 import logging
 from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from focuscrawl.database import Database
@@ -53,7 +54,8 @@ def _load_or_download(name: str) -> "Encoder | None":
     try:
         check_runtime()
         if not find(name):
-            logger.info("Downloading the sentence encoder %s. This happens once.", name)
+            if not Path(name).is_absolute():  # `download` says that such a folder is gone
+                logger.info("Downloading the sentence encoder %s. This happens once.", name)
             download(name)
     except EncoderUnavailable as error:
         logger.warning("%s The crawl goes on without it, and may find less. `focuscrawl model` tries again.", error)
