@@ -81,7 +81,8 @@ class PageClassifier:
 
     def given(self, rows: Array) -> tuple[Array, Array, Array]:
         """The log-odds by the topic's words; with its examples; and with its counterexamples too."""
-        by_words, by_examples = logit(rows["by_words"]), self._by_examples(rows)
+        by_words = logit(rows["by_words"])
+        by_examples = self._by_examples(rows) if self.examples.count else by_words
         if self._margin:
             return by_words, by_examples, self._margin.corrected(by_examples, rows)
         return by_words, by_examples, by_examples + self.counterexamples.shifts(rows)
@@ -101,7 +102,8 @@ class PageClassifier:
 
     def with_labels(self, rows: Array) -> Array:
         """The relevance of rows that have their `base`, which is exactly that where no label reaches."""
-        shifts = self.labels.shifts(rows)
+        if not (shifts := self.labels.shifts(rows)).any():
+            return rows["base"]
         return np.where(shifts == 0, rows["base"], sigmoid(logit(rows["base"]) + shifts).clip(DOUBT, 1 - DOUBT))
 
     def teach(self, row: Array, relevant: bool) -> None:
