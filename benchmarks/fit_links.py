@@ -30,6 +30,8 @@ RICH_LEAD = 6  # new relevant pages, within two steps
 
 PENALTY = {"RELEVANT": 0.007, "LEADS": 0.00015}  # on the squares of standardised weights, for each link
 GROUP_PENALTY = {"RELEVANT": 1.0, "LEADS": 1e6}  # on the squares of the groups' intercepts
+# How much a link counts in a manual, and elsewhere. Manuals are one kind of web but most of the tasks.
+SHARES = {"RELEVANT": (0.5, 2.0), "LEADS": (1.0, 0.05)}
 # A weight is positive, unless its signal has one of these in its name.
 AGAINST = {
     "RELEVANT": ("other pages", "only menus", "leads to", "small print", "contents", "introduction", "count", "links"),
@@ -40,6 +42,8 @@ LEAST = {
     "RELEVANT": {
         "anchor has topic words": 1.0,
         "anchor folder has topic words": 0.3,
+        "anchor leads to a text file": 2.0,
+        "anchor leads to a namesake": 0.7,
         "context has topic words": 0.3,
         "context meaning, by vectors": 0.3,
         "context is only menus": 0.3,
@@ -149,14 +153,15 @@ def fit_table(title, signals, kinds, targets, shares, groups):
     table.update({name: tuple(values) for name, values in fitted.items()})
 
 
-def fit(samples, lead_shares):
-    """`lead_shares` say how much each sample counts for the weights of leads."""
+def fit(samples, of_manuals):
+    """`of_manuals` says for each sample whether it is of one."""
     signals = {name: np.concatenate([one.signals[name] for one in samples]) for name in samples[0].signals}
     kinds, relevant, leads = (np.concatenate([getattr(one, name) for one in samples]) for name in Sample._fields[1:])
     groups = np.repeat(np.arange(len(samples)), [len(sample.kinds) for sample in samples])
-    shares = np.take(lead_shares, groups) * (1 - relevant) * (0.3 + signals["parents include a seed"])
-    fit_table("RELEVANT", signals, kinds, relevant, np.ones(len(relevant)), groups)
-    fit_table("LEADS", signals, kinds, leads, shares, groups)
+    shares = {title: np.where(np.take(of_manuals, groups), *both) for title, both in SHARES.items()}
+    shares["LEADS"] *= (1 - relevant) * (0.3 + signals["parents include a seed"])
+    fit_table("RELEVANT", signals, kinds, relevant, shares["RELEVANT"], groups)
+    fit_table("LEADS", signals, kinds, leads, shares["LEADS"], groups)
 
 
 def write_weights():
@@ -175,15 +180,15 @@ def main():
     parser.add_argument("--more", type=Path, nargs="*", default=[], help="other tasks, which say little about leads")
     args = parser.parse_args()
     load, encoder = cache(lambda name: Web(web_path(name, args.webs))), default_encoder()
-    samples, lead_shares = [], []
+    samples, of_manuals = [], []
     plainer = cycle(({}, {}, {"without": frozenset({"vectors"})}))  # the last is how other languages are read
     for path in (*args.manuals, *args.more):
         for task, mode in product(read_lines(path), ("examples", "word")):
             for options in ({"encoder": encoder}, next(plainer)):
                 trace = replay(load(task["web"]), task, mode, crawler=SamplingReplay, **options)
                 samples += trace.samples.values()
-                lead_shares += [1.0 if path in args.manuals else 0.05] * len(trace.samples)
-    fit(samples, lead_shares)
+                of_manuals += [path in args.manuals] * len(trace.samples)
+    fit(samples, of_manuals)
     write_weights()
 
 
