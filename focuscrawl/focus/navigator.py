@@ -20,6 +20,7 @@ from focuscrawl.relevance import strategies
 from focuscrawl.relevance.arrays import Array, one_thread
 from focuscrawl.relevance.evidence import NO_PAGE, Candidates, Source, gather, page_buckets
 from focuscrawl.relevance.judge import Judge
+from focuscrawl.relevance.links.exploration import is_list
 from focuscrawl.relevance.links.model import PARTS, LinkModel
 from focuscrawl.relevance.links.names import NameVectors
 from focuscrawl.relevance.model_file import Model, load_models, save_models
@@ -169,7 +170,8 @@ class Navigator:
 
     def follow_page(self, entry: Entry, relevance: float, page: Page) -> None:
         """`follow` for a fetched page. If it has very many links, the rest are left for `follow_more`."""
-        self._unfollowed.append(self._found_links(entry, relevance, page.links, page.language or self._language))
+        found = self._found_links(entry, relevance, page.links, page.language or self._language)
+        self._unfollowed.append(found._replace(source=replace(found.source, is_list=is_list(page))))
         if len(self._unfollowed) == 1:
             self.follow_more()
 

@@ -35,6 +35,7 @@ class Mark(IntFlag):
     NAMESAKE = 1  # named as its first parent, in another place or file type: often its source, or a translation
     TEXT_FILE = 2
     ENCODABLE = 4  # found in a language that the encoder reads
+    LISTED = 8  # its first parent is largely a list of links
 
 
 EVIDENCE = np.dtype(
@@ -123,6 +124,7 @@ class Source:
     links: int = 0  # in its main content
     order: LinkOrder | None = None
     is_encodable: bool = False
+    is_list: bool = False
 
     @classmethod
     def of(cls, page: Entry, relevance: float, threshold: float, fit: float, links: Sequence[Link]) -> "Source":
@@ -244,7 +246,7 @@ def _url_part(url: str, source: Source, lexicon: Lexicon) -> bytes:
     file_type = name.rpartition(".")[2].lower() if "." in name[-6:] else ""
     is_index = stem in _FRONT_PAGES and file_type != "txt" and not query
     is_namesake = stem and not is_index and stem == parent_name.partition(".")[0] and way != "away" and not query
-    marks = _marks(bool(is_namesake), file_type == "txt", source.is_encodable)
+    marks = _marks(bool(is_namesake), file_type == "txt", source.is_encodable, source.is_list)
     location = _location_terms(directory, _shape(name[-40:]))
     form = bucket_of(f"form {location[2]} {file_type} {_VALUES.sub('', query)}")
     return _URL.pack(*location, bucket_of(f"way {way}"), form, *_folder_words(directory, lexicon), marks)

@@ -43,7 +43,7 @@ class Scoreboard:
         self.new_links = self._tables[10]  # for each fetched page, the logarithm of how many it had; summed
         self.size = self._tables[11]  # links found in a directory or a section
         self.title = self._tables[12]  # of a page: its title's cosine with the topic
-        self.appeal = self._tables[13]  # the chance that it is a list on the topic
+        self.appeal = self._tables[13]  # the chance that it is on the topic, if it is a list
         self.examples = np.zeros(BUCKETS, np.float32)  # 1 for such a page, and how many a directory or a section has
         for url in example_urls:
             self.examples[[page_bucket(key_of(url)), *folders_of(url)]] += 1

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from focuscrawl.records import Page, Place
 from focuscrawl.relevance.arrays import Array, logit, sigmoid
 from focuscrawl.relevance.evidence import Candidates, Mark, directories_of, kinds_of, sections_of
 from focuscrawl.relevance.scoreboard import Scoreboard
@@ -14,6 +15,7 @@ _COMMON = 8  # a section is common once this many pages link into it
 _LEAD_WORTH = 10.0  # relevant pages that a good lead is worth
 _BEST_LEAD = 0.1  # the most that it scores once the topic is found, so that likely pages go first
 _LIST_SHARE = 0.4  # of a page's text that is links, for it to be a list
+_LINES_PER_ENTRY = 3  # at most, in a list that says something about each link
 _LONG_LIST = 20  # links
 _PROBES = 4  # links of such a list that are tried, on average
 _PROBE_SCORE = 0.9  # if the list is surely on the topic
@@ -47,11 +49,20 @@ def _probes(evidence: Array, lots: Array, board: Scoreboard) -> Array:
     A seed's links need no such help, as they are all that a crawl has at first.
     """
     lister, length = evidence["lister"], evidence["lister_links"]
-    is_drawn = (lots * length < _PROBES) & (length >= _LONG_LIST) & (evidence["parent_count"] == 1)
-    is_open = (evidence["depth"] > 1) & (board.won.take(lister) < 2)
+    is_drawn = (lots * length < _PROBES) & (evidence["parent_count"] == 1)
+    is_open = (evidence["marks"] & Mark.LISTED > 0) & (evidence["depth"] > 1) & (board.won.take(lister) < 2)
     return np.asarray(_PROBE_SCORE * board.appeal.take(lister) * (is_drawn & is_open))
 
 
-def list_appeal(link_share: float, relevance: float, title: float) -> float:
-    """The chance that a page is a list on the topic. Its title counts too, since a list has little other text."""
-    return max(relevance, float(np.interp(title, _TITLE_COSINES, (0, 1)))) if link_share > _LIST_SHARE else 0.0
+def is_list(page: Page) -> bool:
+    """Whether its text is largely links, or largely entries that each have one."""
+    links = [link for link in page.links if link.place is not Place.NAVIGATION]
+    if len(links) < _LONG_LIST:
+        return False
+    entries, linked = sum(link.place is not Place.TEXT for link in links), sum(len(link.anchor) for link in links)
+    return entries * _LINES_PER_ENTRY > page.text.count("\n") or linked > _LIST_SHARE * len(page.text)
+
+
+def list_appeal(relevance: float, title: float) -> float:
+    """The chance that a list is on the topic. Its title counts too, since a list has little other text."""
+    return max(relevance, float(np.interp(title, _TITLE_COSINES, (0, 1))))

@@ -120,8 +120,7 @@ class LinkModel(Scorer):
         page, fits = row[0], self._profile.topics @ row["encoding"][0]
         meaning, title = page["vector"] @ self._classifier.aim, page["title_vector"] @ self._classifier.aim
         relevance, fit = float(page["relevance"]), (fits[0] + fits.max()) / 2
-        appeal = list_appeal(page["link_share"], relevance, title)
-        self._board.add_page(key, relevance, meaning, fit, page["named"], title, appeal)
+        self._board.add_page(key, relevance, meaning, fit, page["named"], title, list_appeal(relevance, title))
 
     def score(self, links: Candidates) -> Array:
         return sigmoid(np.asarray(sum(self._parts(links).values())))
