@@ -31,7 +31,7 @@ RICH_LEAD = 6  # new relevant pages, within two steps
 PENALTY = {"RELEVANT": 0.007, "LEADS": 0.00015}  # on the squares of standardised weights, for each link
 GROUP_PENALTY = {"RELEVANT": 1.0, "LEADS": 1e6}  # on the squares of the groups' intercepts
 # How much a link counts in a manual, and elsewhere. Manuals are one kind of web but most of the tasks.
-SHARES = {"RELEVANT": (0.5, 2.0), "LEADS": (1.0, 0.05)}
+SHARES = {"RELEVANT": (0.7, 1.4), "LEADS": (1.0, 0.05)}
 # A weight is positive, unless its signal has one of these in its name.
 AGAINST = {
     "RELEVANT": ("other pages", "only menus", "leads to", "small print", "contents", "introduction", "count", "links"),
@@ -49,6 +49,7 @@ LEAST = {
         "context is only menus": 0.3,
         "parents relevance": 0.3,
         "siblings harvest": 0.3,
+        "siblings beside it that are relevant": 0.2,
         "hubs": 0.3,
     },
     "LEADS": {

@@ -13,8 +13,6 @@ Array = NDArray[Any]
 State = dict[str, Array]  # what a model saves
 Signals = dict[str, Array]  # named numbers, one of each for every page or link
 
-_SHARPNESS = 2.5
-
 
 def unit(vectors: Array) -> Array:
     """Each row at length 1. A row of zeros stays as it is."""
@@ -32,11 +30,6 @@ def logit(chances: Array) -> Array:
     chances = np.clip(chances, 1e-6, 1 - 1e-6)
     logits: Array = np.log(chances / (1 - chances))
     return logits
-
-
-def sharpen(logits: Array, bar: float) -> Array:
-    """Nearly 0 or 1. Otherwise many faintly relevant pages would outweigh a few that are truly so."""
-    return sigmoid(_SHARPNESS * (logits - bar))
 
 
 @contextmanager

@@ -16,14 +16,14 @@ from focuscrawl.relevance.links.names import Encoded
 # How far each kind of learnt weight is expected to stray from 0, as a variance in log-odds.
 _VARIANCE = {
     "bias": 1.0,
-    "signals": 0.7,
+    "signals": 0.03,  # a crawl fetches only links that score well, so one weak in one signal is strong in another
     "vector": 2.0,
     "encoding": 4.0,
     "name": 0.7,
     "context": 0.1,
     "url": 0.3,
     "parents": 0.7,
-    "kind": 1.0,
+    "kind": 0.15,
 }
 _NEWTON_STEPS = 3
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from focuscrawl.relevance.arrays import Array, logit, sharpen, unit
+from focuscrawl.relevance.arrays import Array, logit, sigmoid, unit
 from focuscrawl.relevance.classifier import PageClassifier
 from focuscrawl.relevance.lexicon import BUCKETS
 from focuscrawl.relevance.links.names import Encoded, NameVectors
@@ -10,10 +10,7 @@ from focuscrawl.relevance.links.signposts import Signposts
 from focuscrawl.relevance.reader import ENCODING_WIDTH
 
 _BEST = 64  # titles or names that a link is compared with one by one
-# The log-odds above which a page is learnt from rise with the crawl's better pages, and never sink below even:
-# learning from borderline pages would lead to more of their kind.
-_BARS = 0.0, 0.7
-_BETTER = 0.8  # the quantile that stands for the better pages
+_SHARPNESS = 2.5
 _BACKGROUND = 30.0  # the queued links count as at least this many irrelevant ones
 _WHITENING = 100.0
 
@@ -24,8 +21,6 @@ class Profile:
     def __init__(
         self, classifier: PageClassifier, names: NameVectors, signposts: Signposts, fetched: Encoded, outcomes: Array
     ) -> None:
-        better = np.quantile(np.append(logit(classifier.seen.rows["relevance"]), 0), _BETTER)
-        self.bar = float(np.clip(better, *_BARS))
         self.signposts = signposts
         rows = classifier.known()
         relevance, titles = self.worth(rows["relevance"]), rows["title_vector"]
@@ -69,8 +64,8 @@ class Profile:
         self.whitened = np.linalg.solve(_WHITENING * covariance + identity, towards)
 
     def worth(self, relevance: Array) -> Array:
-        """From 0 to 1: how much pages count as successes."""
-        return sharpen(logit(relevance), self.bar)
+        """How much pages count as successes: nearly 0 or 1, or many faintly relevant ones would outweigh a few sure."""
+        return sigmoid(_SHARPNESS * logit(relevance))
 
     def centred(self, names: Encoded) -> Encoded:
         """Without what the names of this crawl's links have in common."""
