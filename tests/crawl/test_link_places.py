@@ -57,12 +57,15 @@ def test_a_few_links_of_a_long_list_on_the_topic_are_tried(open_crawl, title, is
     assert 1 <= strong <= 10 if is_tried else strong == 0
 
 
-@pytest.mark.parametrize(("place", "is_tried"), [(Place.LIST, True), (Place.TEXT, False)])
-def test_a_list_that_describes_each_link_is_tried_but_not_the_links_of_an_article(open_crawl, place, is_tried):
+@pytest.mark.parametrize(
+    ("place", "sentences", "is_tried"), [(Place.LIST, 1, True), (Place.TEXT, 1, False), (Place.LIST, 5, False)]
+)
+def test_a_list_that_describes_each_link_is_tried_but_not_an_articles_links(open_crawl, place, sentences, is_tried):
     crawl = open_crawl()
     crawl.fetch(page("banking", "", [link("list")]))
     people = [link(f"people/{n}/", "Ann Lee", place) for n in range(200)]
-    text = "Ann Lee\nShe has worked in the north since she left college, and teaches on two days a week.\n" * 200
+    about = "She has worked in the north since she left college, and teaches on two days a week. " * sentences
+    text = f"Ann Lee\n{about}\n" * 200
     crawl.fetch(Page(url("list"), "Pottery makers", text, language="en", links=people))
     strong = sum(crawl.entry(one.url).score > 0.7 for one in people)
     assert 1 <= strong <= 10 if is_tried else strong == 0

@@ -15,7 +15,7 @@ _COMMON = 8  # a section is common once this many pages link into it
 _LEAD_WORTH = 10.0  # relevant pages that a good lead is worth
 _BEST_LEAD = 0.1  # the most that it scores once the topic is found, so that likely pages go first
 _LIST_SHARE = 0.4  # of a page's text that is links, for it to be a list
-_LINES_PER_ENTRY = 3  # at most, in a list that says something about each link
+_ENTRY_LINES, _ENTRY_CHARACTERS = 3, 150  # at most, in a list that says something about each link
 _LONG_LIST = 20  # links
 _PROBES = 4  # links of such a list that are tried, on average
 _PROBE_SCORE = 0.9  # if the list is surely on the topic
@@ -60,7 +60,8 @@ def is_list(page: Page) -> bool:
     if len(links) < _LONG_LIST:
         return False
     entries, linked = sum(link.place is not Place.TEXT for link in links), sum(len(link.anchor) for link in links)
-    return entries * _LINES_PER_ENTRY > page.text.count("\n") or linked > _LIST_SHARE * len(page.text)
+    is_brief = page.text.count("\n") < entries * _ENTRY_LINES and len(page.text) < entries * _ENTRY_CHARACTERS
+    return is_brief or linked > _LIST_SHARE * len(page.text)
 
 
 def list_appeal(relevance: float, title: float) -> float:
