@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from focuscrawl.parsing.asking import EDGES, subject_of
 from focuscrawl.parsing.language import stop_words
 from focuscrawl.parsing.words import split_words, stemmer
 
@@ -10,7 +11,7 @@ _QUOTED = re.compile('["\u201c\u201e\u00ab][^"\u201c\u201d\u00bb]+["\u201c\u201d
 _EXCLUSION = re.compile(
     r"""(?:[,;:(\u2013\u2014]|\s-\s|(?<=\w{3})\.\s|[\s,;(]+(?:but\s|and\s(?=not\s)))\s*(?:(?:but|and)\s+)?
         (?:(?:i|we)(?:'m|'re|\s+am|\s+are|\s+do)?\s+)?
-        (?:not|no(?![\s-]code\b)|nothing|don't|without|nicht|ohne|keine?|не|без|pas)\s+
+        (?:not(?!\s+(?:just|only|merely)\s)|no(?![\s-]code\b)|nothing|don't|without|nicht|ohne|keine?|не|без|pas)\s+
     | [\s,;(]+(?:except(?:\s+for)?|exclud(?:e|ing)|other\s+than|apart\s+from|rather\s+than)\s+
     | [\s,;(]+(?:aber\s+(?:nicht|keine?|ohne)|au(?:ß|ss)er|но\s+не|кроме|mais\s+pas|sauf|pero\s+no|excepto)\s+
     | [\s,]+[-\u2212\u2013](?=\d*[^\W\d]\w|\d+[^\W\d]|[^\W\d][+#]|[^\W\x00-\u2fff]|["\u201c'])
@@ -21,22 +22,20 @@ _EXCLUSION = re.compile(
 _BARE_NOT = re.compile(r"(\w+)\s+(not|NOT)\s+(\w+)")
 _NOUN = re.compile(r"[A-Z]\w+|\w+[^\Wsu]s")  # a name or a plural
 _CONJUNCTION = re.compile(
-    r"\s*[,;、，]\s*(?:(?:and|or|nor)\s+)?|\s+(?:and/or|and|or|nor|&|und|oder|и|или|et|ou)\s+", re.IGNORECASE
+    r"(?:^|[\s,;]+)(?:(?:(?:and|but)\s+)?not\s+(?:just|only|merely)|but\s+also)\s+"
+    r"|\s*[,;、，]\s*(?:(?:and|or|nor)\s+)?|\s+(?:and/or|and|or|nor|&|und|oder|и|или|et|ou)\s+",
+    re.IGNORECASE,
 )
-# "I am looking for articles about ..." says how the user asks, not what for.
-_REQUEST = re.compile(
-    r"""(?:please\s+)?
-    (?:(?:i|we)(?:'m|'d|'re|\s+am|\s+are|\s+would)?\s+(?:want|need|like|looking\s+for|interested\s+in)\s+(?:to\s+)?
-    | looking\s+for\s+ | interested\s+in\s+ | (?:find|give|show)\s+me\s+)?
-    (?:(?<=to\s)(?:learn|read|know)\s+about\s+
-    | (?:(?:find|collect|crawl|get|gather)\s+(?:me\s+)?)?(?:(?:all|any|the|some|web)\s+)*
-      (?:(?:pages|articles|documents|texts|material|content|sites|websites|information|everything|anything)\s+
-         (?:that\s+(?:are\s+)?)?(?:about|on|concerning|related\s+to|regarding|explain(?:ing)?|describ(?:e|ing))\s+)
-    )?""",
-    re.IGNORECASE | re.VERBOSE,
+# "Greek and Roman mythology" and "birds of Africa and Asia" say the shared words only once.
+_ADJECTIVES = (
+    re.compile(r"\w{3,}(?:an|ese|ish|ic)|greek|french|dutch|swiss|welsh|czech|thai", re.IGNORECASE),
+    re.compile(r"\w{3,}(?:ic|al|ar|ive|ous|ern)|ancient", re.IGNORECASE),
 )
+_LIKE_ADJECTIVES = frozenset("music logic magic traffic plastic arithmetic metal guitar calendar grammar".split())  # noqa: SIM905
+_NAME = re.compile(r"(?:the )?[A-Z]\w+(?: [A-Z]\w+)*")
+_BEFORE_NAME = re.compile(rf"((?:.* )?[a-z]+ (?:of|in|from) ){_NAME.pattern}")
+_REFERS_BACK = re.compile(r"\b(?:they|them|it)\b")  # "volcanoes and how they form"
 _LEFT_OF_EXCLUSION = re.compile(r"\A(?:about|on|want|including|include)\s+|,?\s+please\Z", re.IGNORECASE)
-_EDGES = " ,;:.!?"
 
 
 class Wording(NamedTuple):
@@ -68,8 +67,8 @@ def read_wording(words: str) -> Wording:
         inside, closed, after = text.partition(")")
         if closed and "(" not in inside:  # "birds (not owls) and bees"
             text, wanted = inside, wanted + after
-        phrases += _parts(_subject(_LEFT_OF_EXCLUSION.sub("", text.rstrip(_EDGES))).strip("'"))
-    return Wording(_subject(wanted) if excluded or " " in wanted else wanted, tuple(dict.fromkeys(phrases)))
+        phrases += _parts(subject_of(_LEFT_OF_EXCLUSION.sub("", text.rstrip(EDGES))).strip("'"))
+    return Wording(subject_of(wanted) if excluded or " " in wanted else wanted, tuple(dict.fromkeys(phrases)))
 
 
 def _with_comma(match: re.Match[str]) -> str:
@@ -93,14 +92,20 @@ def _stems(text: str) -> set[str]:
     return {stemmer("en")(word) for word in split_words(text) if word not in stop_words("en")}
 
 
-def _subject(text: str) -> str:
-    request = _REQUEST.match(text)
-    subject = text[request.end() if request else 0 :] or text
-    return subject.rstrip(_EDGES)
-
-
 def _parts(text: str) -> list[str]:
-    return [_unquoted(part) for part in _split(_CONJUNCTION, text) if any(map(str.isalnum, part))]
+    parts = [part for part in _split(_CONJUNCTION, text) if any(map(str.isalnum, part))]
+    parts[1:] = [part for part in parts[1:] if _QUOTED.search(part) or not _REFERS_BACK.search(part)]
+    return list(map(_unquoted, _with_shared_words(parts) if len(parts) > 1 else parts))
+
+
+def _with_shared_words(parts: list[str]) -> list[str]:
+    adjective, _, noun = parts[-1].partition(" ")
+    words = [word.lower() for word in (*parts[:-1], adjective)]
+    if noun and _LIKE_ADJECTIVES.isdisjoint(words) and any(all(map(kind.fullmatch, words)) for kind in _ADJECTIVES):
+        return [*(f"{part} {noun}" for part in parts[:-1]), parts[-1]]
+    if (start := _BEFORE_NAME.fullmatch(parts[0])) and all(map(_NAME.fullmatch, parts[1:])):
+        return [parts[0], *(start[1] + part for part in parts[1:])]
+    return parts
 
 
 def _split(pattern: re.Pattern[str], text: str) -> list[str]:
