@@ -111,6 +111,7 @@ class Renderer(Component):
         context = await asyncio.wait_for(opening, limit + STOP_SECONDS)
         try:
             page = await asyncio.wait_for(context.new_page(), limit + STOP_SECONDS)
+            await asyncio.wait_for(_minimise(page), limit + STOP_SECONDS)
             loads = self._loads_of(visit, response)
             loads.main_frame = page.main_frame
             return await self._supervise(asyncio.create_task(self._show(page, loads, visit.entry.url)), loads)
@@ -146,6 +147,15 @@ class Renderer(Component):
             await asyncio.wait_for(context.close(), STOP_SECONDS)
         except Exception:
             await self._chromium.discard(browser)
+
+
+async def _minimise(page: Page) -> None:
+    """Even headless, Chromium draws its tab's spinner, which takes a tenth of a core. The page stays visible."""
+    session = await page.context.new_cdp_session(page)
+    window = await session.send("Browser.getWindowForTarget")
+    await session.send(
+        "Browser.setWindowBounds", {"windowId": window["windowId"], "bounds": {"windowState": "minimized"}}
+    )
 
 
 async def _wait_until_quiet(page: Page, loads: PageLoads) -> None:
