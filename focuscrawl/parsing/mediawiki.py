@@ -46,9 +46,7 @@ def is_wiki(url: str, tree: "LexborHTMLParser", metas: list[tuple[str, str]]) ->
     classes = (tree.body.attributes.get("class") if tree.body else None) or ""
     if is_wikimedia(url) or "mediawiki" in classes.split():
         return True
-    if any(name == "generator" and content.startswith("MediaWiki") for name, content in metas):
-        return True
-    return tree.css_first("#mw-content-text") is not None
+    return any(name == "generator" and content.startswith("MediaWiki") for name, content in metas)
 
 
 def mark_skin(tree: "LexborHTMLParser") -> None:

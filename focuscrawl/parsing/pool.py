@@ -11,13 +11,14 @@ import threading
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import repeat
-from multiprocessing.connection import Pipe
 from pathlib import Path
 from queue import Empty, LifoQueue
+from socket import socketpair
 from typing import Any
 
 from focuscrawl.errors import FocusError
 from focuscrawl.limits import Limits
+from focuscrawl.parsing.channel import Channel
 from focuscrawl.parsing.sitemaps import Sitemap
 from focuscrawl.parsing.unreadable import Unreadable
 from focuscrawl.parsing.user_agent import AGENT
@@ -113,7 +114,8 @@ class ParserPool:
 
 class _Child:
     def __init__(self, limits: Limits) -> None:
-        self._channel, theirs = Pipe()
+        ours, theirs = socketpair()
+        self._channel = Channel(ours)
         import_path = [Path(path).absolute() for path in sys.path]
         try:
             with theirs:
@@ -137,9 +139,7 @@ class _Child:
 
     def ask(self, request: object, seconds: float) -> Any:
         self._channel.send(request)
-        if not self._channel.poll(min(seconds, 2**20)):
-            raise TimeoutError
-        return self._channel.recv()
+        return self._channel.receive(seconds)
 
     def is_alive(self) -> bool:
         return self._process.poll() is None

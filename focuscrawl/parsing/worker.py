@@ -7,11 +7,12 @@ import os
 import resource
 import signal
 from contextlib import suppress
-from multiprocessing.connection import Connection
 from pathlib import Path
+from socket import socket
 from typing import Any
 
 from focuscrawl.limits import Limits
+from focuscrawl.parsing.channel import Channel
 from focuscrawl.parsing.document import parse
 from focuscrawl.parsing.sitemaps import read_sitemap
 from focuscrawl.parsing.unreadable import Unreadable
@@ -23,9 +24,9 @@ _GRACE_SECONDS = 5
 def serve(descriptor: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     _die_with_parent()
-    channel = Connection(descriptor)
+    channel = Channel(socket(fileno=descriptor))
     with suppress(EOFError, ConnectionError):
-        limits = channel.recv()
+        limits = channel.receive()
         parse("http://localhost/", b"<p>Load the libraries before memory is bounded.")
         _bound_memory(limits.max_parse_bytes)
         gc.freeze()
@@ -33,7 +34,7 @@ def serve(descriptor: int) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # the parent reads it only if the start fails
         channel.send("ready")
         while True:
-            request = channel.recv()
+            request = channel.receive()
             # The parent's deadline comes first. This one ends an orphan where SIGIO does not (macOS).
             signal.alarm(min(math.ceil(limits.max_parse_seconds) + _GRACE_SECONDS, 2**30))
             answer = _answer(request, limits)

@@ -140,7 +140,10 @@ def _terms() -> dict[object, Names]:
 
 _TERMS = _terms()
 _ANY_TERM, _ANY_WHOLE_NAME = frozenset(_TERMS), frozenset(_WHOLE_NAMES)
-_SIGNS = frozenset(term[0] if isinstance(term, tuple) else term for term in _TERMS)  # quicker to rule out than pairs
+# A word of each term and whole name, which is quicker to rule out than they are.
+_SIGNS = frozenset(term[0] if isinstance(term, tuple) else term for term in _TERMS).union(
+    name.encode().translate(_LETTERS).split()[-1] for name in _WHOLE_NAMES
+)
 
 
 def looks_of(attributes: Attributes) -> int:
@@ -187,9 +190,11 @@ def names_in(names: str) -> Names:
     names = names[:_MAX_NAMES]
     spaced = _spaced(names)
     words, found = spaced.split(), Names(None, "", 0, spaced)
+    if _SIGNS.isdisjoint(words):  # as most are
+        return found
     each = names.split()
-    if _SIGNS.isdisjoint(words) or (_ANY_TERM.isdisjoint(words) and _ANY_TERM.isdisjoint(pairwise(words))):
-        if _ANY_WHOLE_NAME.isdisjoint(each):  # as most are
+    if _ANY_TERM.isdisjoint(words) and _ANY_TERM.isdisjoint(pairwise(words)):
+        if _ANY_WHOLE_NAME.isdisjoint(each):
             return found
         each = [name for name in each if name in _WHOLE_NAMES]
     for one in map(_meaning_of.__getitem__, each):

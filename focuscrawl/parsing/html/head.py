@@ -14,7 +14,7 @@ from focuscrawl.parsing.html.layout import tidy
 Thing = dict[str, Any]  # an object of JSON-LD
 
 _OUTSIDE_THE_TEXT = """title, meta, base, link, frame, iframe, embed, object, noscript, noframes,
-    script[type*="ld+json"], input[type=password i], [itemprop], [itemtype]"""
+    script[type*="ld+json"], input[type=password i], [itemprop], [itemtype], #mw-content-text"""
 # Most fallbacks are a tracking pixel or a lazily loaded picture.
 _SAYS_SOMETHING = re.compile(r"(?:^|>)\s*+(?:[^<]|<a\s|<meta)", re.IGNORECASE).search
 _SCHEMA_TYPE = re.compile(r'"@type"\s*+:[\s\[]*+"(\w+)"')
@@ -48,10 +48,13 @@ class Head:
         self.properties: dict[str, list[LexborNode]] = {}  # microdata
         self.types: set[str] = set()  # of schema.org
         self.has_password_form = False
+        self.has_wiki_text = False  # MediaWiki's; a search of its own would pass over the whole tree again
         for node in tree.css(_OUTSIDE_THE_TEXT):
             attributes = node.attributes
             if reader := _READERS.get(node.tag or ""):
                 reader(self, node, attributes)
+            elif attributes.get("id") == "mw-content-text":
+                self.has_wiki_text = True
             if "itemprop" in attributes or "itemtype" in attributes:
                 self._read_microdata(node, attributes)
         declared = tree.root.attributes if tree.root else {}

@@ -58,8 +58,9 @@ class _Walk(InlineReader):
             while node is not None:
                 tag_id = node.tag_id
                 if tag_id == _TEXT_ID:
-                    piece = node.text_content
-                    if self.pieces or not piece.isspace():
+                    if self.pieces:
+                        self.pieces.append(node.text_content)
+                    elif not (node.is_empty_text_node or (piece := node.text_content).isspace()):
                         self.pieces.append(piece)
                 elif close := (openers.get(tag_id) or _OPENERS.get(node.tag, _Walk.open_unknown))(self, node):
                     above.append((node, close))
