@@ -7,7 +7,8 @@ _SPEAKER = r"""
     | (?:can|could|would|will)\s+you(?:\s+please)?
     | (?:where|how)\s+(?:can|do)\s+(?:i|we)(?=\s+(?:find|learn|read)\s)
     | please,?)\s+"""
-_WISH = r"(?:(?:want|need|like|love|wish|hope|trying|going)\s+(?:you\s+)?(?:to\s+)?|help\s+(?:me|us)\s+(?:to\s+)?)"
+_WISH = r"(?:want|need|like|love|wish|hope|trying|going)\s+"
+_WISH_TO = rf"(?:{_WISH}(?:you\s+)?to\s+|help\s+(?:me|us)\s+(?:to\s+)?)"
 _INTEREST = r"(?:looking\s+(?:for|into)|searching\s+for|interested\s+in|curious\s+about)\s+"
 _SEEKING = r"""
     (?:find(?:ing)?(?:\s+out)?|(?:collect|gather|crawl|fetch|learn|read|research|study|understand)(?:ing)?
@@ -28,16 +29,16 @@ _DOCUMENTS = rf"""
 _OBJECT = rf"(?:{_DOCUMENTS}|(?:(?:more|all|a\s+lot)\s+)?about\s+)"
 _REQUEST = re.compile(
     rf"""(?:(?:hi|hello)[,!]?\s+)?
-    (?:{_SPEAKER}(?:{_WISH}*(?:{_OWN_WORK}|{_INTEREST}|{_SEEKING}(?:(?:me|us)\s+)?)|{_WISH}+){_OBJECT}?
+    (?:(?:{_SPEAKER}{_WISH_TO}*)?(?:{_INTEREST})?{_SEEKING}{_OBJECT}
+    | {_SPEAKER}(?:{_WISH_TO}*(?:{_OWN_WORK}|{_INTEREST}|{_SEEKING}(?:(?:me|us)\s+)?)|{_WISH_TO}+|{_WISH}){_OBJECT}?
     | (?:help\s+(?:me|us)\s+{_SEEKING}|{_SEEKING}(?:me|us(?=\s+about))\s+|{_INTEREST}){_OBJECT}?
-    | {_SEEKING}{_OBJECT}
     | (?:please,?\s+)?(?:{_DOCUMENTS}|all\s+about\s+)
     | (?:my|our)\s+(?:\w+\s+){{1,2}}is\s+{_ABOUT})""",
     re.IGNORECASE | re.VERBOSE,
 )
 # Why it is wanted. Only a request has that: "laptops for a school project" is one subject.
 _PURPOSE = re.compile(
-    rf"""(?:,?\s+(?:because|so\s+that|so\s+(?:i|we)\s+can|for\s+(?:my|our))\s[^"]*
+    rf"""(?:,?\s+(?:because|so\s+that|so\s+(?:i|we)\s+can|for\s+(?:my|our))\s[^"]*+
     | ,?\s+for\s+an?\s+(?:\w+\s+)?(?:{_WORKS})
     | ,?\s+(?:for\s+(?:me|school|work)|please)
     | [,.!?]\s+thank(?:s|\s+you))+\Z""",

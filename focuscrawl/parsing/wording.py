@@ -34,7 +34,7 @@ _ADJECTIVES = (
 _LIKE_ADJECTIVES = frozenset("music logic magic traffic plastic arithmetic metal guitar calendar grammar".split())  # noqa: SIM905
 _NAME = re.compile(r"(?:the )?[A-Z]\w+(?: [A-Z]\w+)*")
 _BEFORE_NAME = re.compile(rf"((?:.* )?[a-z]+ (?:of|in|from) ){_NAME.pattern}")
-_REFERS_BACK = re.compile(r"\b(?:they|them|it)\b")  # "volcanoes and how they form"
+_REFERS_BACK = re.compile(r"(?:how|why|what|when|where|who)\b.*\b(?:they|them|it)\b")  # "volcanoes and how they form"
 _LEFT_OF_EXCLUSION = re.compile(r"\A(?:about|on|want|including|include)\s+|,?\s+please\Z", re.IGNORECASE)
 
 
@@ -94,7 +94,7 @@ def _stems(text: str) -> set[str]:
 
 def _parts(text: str) -> list[str]:
     parts = [part for part in _split(_CONJUNCTION, text) if any(map(str.isalnum, part))]
-    parts[1:] = [part for part in parts[1:] if _QUOTED.search(part) or not _REFERS_BACK.search(part)]
+    parts[1:] = [part for part in parts[1:] if not _REFERS_BACK.match(part)]
     return list(map(_unquoted, _with_shared_words(parts) if len(parts) > 1 else parts))
 
 
