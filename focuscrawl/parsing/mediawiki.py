@@ -11,6 +11,8 @@ from focuscrawl.records import Page, Wiki
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+    from focuscrawl.parsing.html.head import Head
+
 # Every wiki knows the English names. The last six are Wikimedia's own.
 _NAMESPACES = re.compile(
     r"special|media|(.+ )?talk|user|project|file|image|mediawiki|template|help|category"
@@ -42,11 +44,11 @@ _TRANSLATION_LINKS = (
 )
 
 
-def is_wiki(url: str, tree: "LexborHTMLParser", metas: list[tuple[str, str]]) -> bool:
+def is_wiki(url: str, tree: "LexborHTMLParser", head: "Head") -> bool:
     classes = (tree.body.attributes.get("class") if tree.body else None) or ""
-    if is_wikimedia(url) or "mediawiki" in classes.split():
+    if head.has_wiki_text or is_wikimedia(url) or "mediawiki" in classes.split():
         return True
-    return any(name == "generator" and content.startswith("MediaWiki") for name, content in metas)
+    return any(name == "generator" and content.startswith("MediaWiki") for name, content in head.metas)
 
 
 def mark_skin(tree: "LexborHTMLParser") -> None:

@@ -36,7 +36,7 @@ def parse_html(url: str, markup: bytes, encoding: str, limits: Limits) -> Page:
     tree = tree_of(markup)
     head = Head(tree)
     fallback = tree_of("<p>".join(head.fallbacks).encode(), scripting=False) if head.fallbacks else None
-    on_wiki = head.has_wiki_text or is_wiki(url, tree, head.metas)
+    on_wiki = is_wiki(url, tree, head)
     if on_wiki:
         mark_skin(tree)
     citations = take_references(tree) if on_wiki else []
