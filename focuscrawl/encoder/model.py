@@ -71,8 +71,8 @@ class Encoder:
     def _run(self, ids: NDArray[np.int64]) -> Vectors:
         given = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         output = self._session.run(None, {name: given[name] for name in self._inputs})[0]
-        pooled = output.mean(axis=1) if output.ndim == 3 else output
-        vectors: Vectors = pooled / np.linalg.norm(pooled, axis=1, keepdims=True)
+        pooled = output.sum(axis=1) if output.ndim == 3 else output
+        vectors: Vectors = pooled / np.sqrt(np.vecdot(pooled, pooled))[:, None]
         return vectors
 
 

@@ -97,9 +97,9 @@ class ParserPool:
 
     def _take(self) -> "_Child":
         while True:
-            child = None
+            child, running = None, len(self._children)
             with suppress(Empty):
-                child = self._idle.get(timeout=_WAIT_SECONDS if self._children else 0)
+                child = self._idle.get(timeout=_WAIT_SECONDS if running else 0)
             with self._lock:
                 if self._closed:
                     raise ParserUnavailable("The parser pool is closed.")
@@ -107,7 +107,8 @@ class ParserPool:
                     return child
                 if child:
                     self._children.remove(child)
-                if len(self._children) < self._size and self._idle.empty():
+                has_grown = len(self._children) > running  # another thread has started one, which may be enough
+                if len(self._children) < self._size and self._idle.empty() and not has_grown:
                     self._children.append(_Child(self._limits))
                     self._idle.put(self._children[-1])
 

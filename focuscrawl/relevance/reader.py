@@ -24,6 +24,7 @@ _STRETCHES = ((400, 3.0), (1_500, 1.5), (3_000, 0.9))
 _PART_CHARACTERS = 600
 _PRIOR_PAGES = 100  # how many pages the first guess at a word's rarity is worth
 _MAX_LEXICONS = 4
+_MENU = Place.NAVIGATION
 
 
 @dataclass(slots=True)
@@ -124,7 +125,7 @@ class Reader:
         meant = (words["term"] > 0) & (shares > 0)
         terms, firsts, places = np.unique(words["term"][meant], return_index=True, return_inverse=True)
         distinct, counts = words[meant][firsts], np.bincount(places, shares[meant]).astype(np.float32)
-        linked = sum(len(link.anchor) for link in page.links if link.place is not Place.NAVIGATION)
+        linked = sum([len(link.anchor) for link in page.links if link.place is not _MENU])
         return Digest(
             terms=terms,
             counts=counts,

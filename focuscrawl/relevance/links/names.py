@@ -8,7 +8,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
-from cachetools import FIFOCache
+from cachetools import FIFOCache, LRUCache
 
 from focuscrawl.records import Entry
 from focuscrawl.relevance.arrays import Array
@@ -17,6 +17,7 @@ from focuscrawl.relevance.reader import ENCODING_WIDTH, Reader
 
 NAME_TOKENS = 14
 _REMEMBERED = 20_000
+_SHARED_NAMES = 4_000
 _WAITING = 10_000
 _BATCH = 256
 _FEW = 5  # the mean of so few names says little, and is halved
@@ -53,6 +54,7 @@ class NameVectors:
         self._reader = reader
         self._thread = ThreadPoolExecutor(1, "encoder")
         self._vectors = FIFOCache[int, tuple[str, Array]](_REMEMBERED)  # by key, with the anchor that was read
+        self._by_name = LRUCache[str, Array](_SHARED_NAMES)  # for the encoder's thread
         self._waiting: dict[int, Entry] = {}
         self._job: tuple[list[Entry], Future[Array]] | None = None
         self.count = 0
@@ -95,7 +97,7 @@ class NameVectors:
             return 0
         for entry in entries:
             del self._waiting[entry.key]
-        self._job = entries, self._thread.submit(self._encode, list(map(name_of, entries)))
+        self._job = entries, self._thread.submit(self._encode_once, list(map(name_of, entries)))
         return len(entries)
 
     def collect(self) -> list[int]:
@@ -113,6 +115,14 @@ class NameVectors:
     def encode_now(self, entry: Entry) -> None:
         if entry.key not in self._vectors:
             self._vectors[entry.key] = entry.anchor, self._encode([name_of(entry)])[0]
+
+    def _encode_once(self, names: list[str]) -> Array:
+        """Many links share a name, such as "Contact", and a link's new anchor may give it the name that it had."""
+        vectors = {name: self._by_name[name] for name in names if name in self._by_name}
+        new = [name for name in dict.fromkeys(names) if name not in vectors]
+        for name, vector in zip(new, self._encode(new), strict=True):
+            vectors[name] = self._by_name[name] = vector.copy()  # a view would keep its whole batch
+        return np.array([vectors[name] for name in names])
 
     def _encode(self, names: list[str]) -> Array:
         assert self._reader.encoder
