@@ -107,7 +107,7 @@ _WHOLE_NAMES = {
 }
 # Names that tell an element's state or subject, not its job: `has-sidebar`, `tag-advertising`, `md:hidden`.
 _INCIDENTAL = re.compile(
-    r"(?:^|[-_])(?:has|with|without|no|not|is)[-_]|^(?:tag|category|topic|module|type|format)[-_]|ad.hoc|[:\[]"
+    r"(?:tag|category|topic|module|type|format)[-_]|(?:[^-_]*+[-_])*?(?:has|with|without|no|not|is)[-_]"
 )
 _CAMEL_PART = re.compile(b"[A-Z]*+[^A-Z]*+")
 _LETTERS = bytes(byte if 97 <= byte <= 122 else 32 for byte in range(256))
@@ -162,7 +162,7 @@ def _traits_of_style(style: str) -> int:
 def names_of_box(tag: str, attributes: Attributes, names: Names) -> Names:
     """`names` are those of its class. A label that comes from the tag, the role or the style has no `word`."""
     label, word, traits, words = names.label, names.word, names.traits, names.words
-    looks = looks_of(attributes)
+    looks = looks_of(attributes) if "style" in attributes or "hidden" in attributes else 0
     if looks & UNSEEN:
         return Names(Label.HIDDEN, "", traits | names_in[attributes.get("id") or ""].traits, words)
     if attributes.get("itemprop") == "articleBody":
@@ -209,7 +209,9 @@ def _meaning_of(name: str) -> Names:
         return _WHOLE_NAMES[name]
     words = _spaced(name).split()
     terms = [*filter(_ANY_TERM.__contains__, (*words, *pairwise(words)))]
-    if not terms or (len(name) < 12 and _GENERATED.fullmatch(name)) or _INCIDENTAL.search(name.lower()):
+    if not terms or (len(name) < 12 and _GENERATED.fullmatch(name)):
+        return NO_NAMES
+    if ":" in name or "[" in name or _INCIDENTAL.match(name.lower()) or (b"ad", b"hoc") in pairwise(words):
         return NO_NAMES
     found, body = Names(), None
     for term in terms:

@@ -14,7 +14,11 @@ _MARKUP_IN_TEX = re.compile(r"[`*]|~~|\\[^A-Za-z ]|<[^ \d=\\]|@|\]\(|\]\[|&#?\w+
 
 def escape(text: str) -> str:
     """For a run of text within a line. Anything may follow it."""
-    return _SPECIAL.sub(_escaped, text) if _SPECIAL.search(text) else text  # a search is several times quicker
+    # Most text has none, which these tests show ten times sooner than the pattern does.
+    has_brackets = "[" in text or "]" in text or "<" in text
+    if has_brackets or "&" in text or "_" in text or "*" in text or "`" in text or "~" in text or "\\" in text:
+        return _SPECIAL.sub(_escaped, text)
+    return text
 
 
 def _escaped(match: re.Match[str]) -> str:

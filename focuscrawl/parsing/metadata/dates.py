@@ -29,6 +29,7 @@ _EITHER_ORDER = re.compile(rf"(?<![\d/])(\d\d?)[/-](\d\d?)[/-]{_YEAR}")
 _TIMED = re.compile(r"(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d(?::\d\d)?)(?:[.,]\d+)? ?(?:(Z|UTC)|([-+]\d\d):?(\d\d))?")
 _PARTIAL = re.compile(rf"{_YEAR}(?:[-/](?P<month>0[1-9]|1[0-2]))?")
 _HAS_YEAR = re.compile(r"\d\d\d\d")
+_NUMBER = re.compile(r"\d{1,4}")
 _METAS = """article:published_time og:article:published_time og:published_time article:published published_time
     citation_publication_date citation_date citation_online_date dcterms.issued dc.date.issued dcterms.created
     dc.date.created dcterms.date dc.date parsely-pub-date sailthru.date pubdate publishdate publish-date publish_date
@@ -73,7 +74,7 @@ def date_in(text: str, language: str = "") -> tuple[str, int]:
     if not _HAS_YEAR.search(text):
         return "", 0
     text, found = in_english(text, language), []
-    for form in _FORMS:
+    for form in _FORMS if len(_NUMBER.findall(text)) > 1 else ():  # most years stand alone
         for match in form.finditer(text):
             month = int(match["month"]) if match["month"].isdecimal() else MONTHS.get(match["month"].lower(), 0)
             found.append((match.start(), int(match["year"]), month, int(match["day"])))
@@ -145,11 +146,13 @@ def _written(layout: Layout, numbers: Sequence[int], *, labelled: bool = False) 
         text = layout.lines[number].text
         if len(text) <= _BYLINE and _HAS_YEAR.search(text):
             found, start = date_in(text, layout.language)
+            if not found:
+                continue
             above = layout.lines[number - 1].text if number and not start else ""
             is_label = len(above) <= 20 or above.lower().startswith(("written by", "posted by"))
             before = above if is_label and not start else text[max(start - 25, 0) : start]
             is_byline = _PUBLISHED.search(before) or (not labelled and (len(text) <= _BESIDE_DATE or _BY.search(text)))
-            if found and is_byline and not _CHANGED.search(before):
+            if is_byline and not _CHANGED.search(before):
                 return found
     return ""
 
