@@ -22,6 +22,9 @@ class Command(crawl.Command):
         # Before the crawl's libraries load: BLAS would start a thread for each core, which would only spin.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         gc.set_threshold(_NEW_OBJECTS)
+        # First, as this searches all loaded modules once for each frame of the stack, which costs 0.3 s further down.
+        import scrapy.core.downloader.contextfactory  # noqa: F401
+
         from focuscrawl.cli.support.progress import log_plainly
 
         super().process_options(args, opts)
