@@ -99,6 +99,13 @@ def test_threads_get_their_own_answers_and_children_outlive_them(pool):
     assert len(children) <= 2
 
 
+def test_pages_that_arrive_together_start_only_one_child(pool, monkeypatch):
+    monkeypatch.setattr("focuscrawl.parsing.pool._WAIT_SECONDS", 60)
+    with ThreadPoolExecutor(6) as threads:
+        assert list(threads.map(lambda _: pool.parse(URL, BODY).title, range(6))) == ["Kilns"] * 6
+    assert len(pids(pool)) == 1
+
+
 def test_a_child_ignores_ctrl_c_and_one_killed_from_outside_costs_no_page(pool):
     pool.parse(URL, BODY)
     (pid,) = pids(pool)

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import time
 from dataclasses import replace
 from hashlib import sha1
 
@@ -14,7 +15,9 @@ from focuscrawl.encoder.choice import encoder_for_crawl, encoder_of
 from focuscrawl.encoder.files import DEFAULT, find
 from focuscrawl.errors import BadInput
 from focuscrawl.folder import CrawlFolder
-from focuscrawl.records import Document, Page
+from focuscrawl.records import Document, Entry, Page
+from focuscrawl.relevance.links.names import NameVectors
+from focuscrawl.relevance.reader import Reader
 from focuscrawl.store.pages import PageStore
 from tests.support.crawl import fill
 from tests.support.web import Reply
@@ -40,6 +43,22 @@ def test_texts_of_like_meaning_get_like_vectors(encoder):
     assert likeness[0] > likeness[1] + 0.1
     assert np.linalg.norm(others, axis=1) == pytest.approx(1)
     assert (encoder.reads("en"), encoder.reads(""), encoder.reads("de")) == (True, True, False)
+
+
+def test_links_of_one_name_are_encoded_once(encoder, monkeypatch):
+    names, read, encode = NameVectors(Reader(None, encoder=encoder)), [], encoder.encode
+    monkeypatch.setattr(encoder, "encode", lambda texts, tokens: read.extend(texts) or encode(texts, tokens))
+    anchors = ["Contact", "Puffin", "Contact", "Puffin"]
+    links = [Entry(key, f"http://site.test/{key}", anchor=anchor) for key, anchor in enumerate(anchors)]
+    for batch in (links[:3], links[3:]):
+        names.ask_for(batch)
+        assert names.start(10) == len(batch)
+        while not names.collect():
+            time.sleep(0.01)
+    assert sorted(read) == ["Contact", "Puffin"]
+    vectors = names.of(links).vectors
+    assert np.array_equal(vectors[:2], vectors[2:])
+    assert vectors[0] @ vectors[1] < 0.5
 
 
 def test_a_folder_remembers_its_encoder_and_drops_the_vectors_of_another(encoder, folder, model_folder):
