@@ -30,7 +30,15 @@ def test_crawls_again_and_again_and_inside_an_event_loop(web, tmp_path, monkeypa
     assert capsys.readouterr() == ("", "")
 
 
-def test_an_interrupt_saves_the_crawl_and_is_raised(web, tmp_path):
+@pytest.fixture
+def interruptible():
+    """A shell starts a background job with SIGINT ignored."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+def test_an_interrupt_saves_the_crawl_and_is_raised(web, tmp_path, interruptible):
     def interrupt(hit):
         signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
         return Reply(on_topic("last"), delay=0.5)
