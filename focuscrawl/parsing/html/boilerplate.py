@@ -162,7 +162,7 @@ def _traits_of_style(style: str) -> int:
 def names_of_box(tag: str, attributes: Attributes, names: Names) -> Names:
     """`names` are those of its class. A label that comes from the tag, the role or the style has no `word`."""
     label, word, traits, words = names.label, names.word, names.traits, names.words
-    looks = looks_of(attributes) if "style" in attributes or "hidden" in attributes else 0
+    looks = looks_of(attributes)
     if looks & UNSEEN:
         return Names(Label.HIDDEN, "", traits | names_in[attributes.get("id") or ""].traits, words)
     if attributes.get("itemprop") == "articleBody":

@@ -69,9 +69,9 @@ class LinkList:
             self.add(url, "", words_around(text, *match.span()), Place.TEXT)
 
     def _target(self, written: str) -> Target | None:
-        href = written
-        if "#" in href and (href := href.partition("#")[0])[-1:].isspace():
-            href += "#"  # a space before the fragment belongs to the path
+        href, mark, _ = written.partition("#")
+        if mark and href[-1:].isspace():
+            href += mark  # a space before the fragment belongs to the path
         if self._codec and not href.isascii():  # a browser sends a query in the page's own encoding
             path, mark, query = href.partition("?")
             href = path + mark + quote_from_bytes(query.encode(self._codec, "xmlcharrefreplace"), safe=_ASCII)
