@@ -96,9 +96,14 @@ class PageLoads:
         return bool(self._under_way)
 
     @property
+    def awaits_news(self) -> bool:
+        """Whether the page waits for a path that it had not asked for before, unlike one that polls."""
+        return bool(self._novel & self._under_way)
+
+    @property
     def news_at(self) -> float:
-        """When the page last waited for a path that it had not asked for before, unlike one that polls."""
-        return time.monotonic() if self._novel & self._under_way else self._news_at
+        """When it last did."""
+        return time.monotonic() if self.awaits_news else self._news_at
 
     def stop(self) -> None:
         self._open = False

@@ -162,6 +162,8 @@ async def _wait_until_quiet(page: Page, loads: PageLoads) -> None:
     length, changed_at, grew_at = -1, time.monotonic(), time.monotonic()
     while time.monotonic() < loads.deadline:
         await asyncio.sleep(POLL_SECONDS)
+        if loads.awaits_news and not loads.moved_to:
+            continue  # it is not done whatever it shows, and to measure that costs CPU in three processes
         before, length = length, await page.evaluate(_TEXT_LENGTH)
         length = length if isinstance(length, int) else 0  # the page can make any call return anything
         now = time.monotonic()
