@@ -5,7 +5,7 @@ from typing import AnyStr, Generic, TypeVar
 
 Value = TypeVar("Value")
 
-_MAX_ENTRIES = 8192
+_MAX_ENTRIES = 30_000
 _MAX_KEY = 300  # characters, so that it is bounded in bytes too
 
 
