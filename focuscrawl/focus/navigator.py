@@ -36,7 +36,6 @@ _HEAD = 150  # the best queued links, which are scored again after every refit
 _FEW_EXAMPLES = 20  # up to here, each one changes the models enough to fit them again at once
 _FIRST_BLIND_CHOICES = 3
 _YOUNG_PAGES = 65
-_CAREFUL_PAGES = 200  # up to here, the next choice waits for the encoder
 _PATIENCE = 0.8  # see `Policy`
 _STRONG = 0.7
 
@@ -244,7 +243,7 @@ class Navigator:
                     self._queue.rescore_head(_HEAD, self.plan)
                 self._queue.rescore_keys(keys, self.plan)
         self._schedule.count_encoded(self._names.start(self._schedule.may_encode()))
-        return self._names.is_busy and self.pages_judged < _CAREFUL_PAGES
+        return self._names.is_busy and self._schedule.is_careful
 
     def _review_pages(self) -> bool:
         was_reviewing = self._was_reviewing

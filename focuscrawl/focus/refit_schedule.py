@@ -14,7 +14,7 @@ from focuscrawl.relevance.arrays import State
 _FEWEST_PAGES = 3  # between two refits
 _MOST_PAGES = 250
 _SLOWING_PAGES = 60
-_SPARE_SECONDS = 5.0
+_SPARE_SECONDS = 15.0
 _EARLY_LINKS = 400  # for each page at first
 _LATE_LINKS = 4
 _LINKS_PER_SECOND = 150  # of spare time
@@ -24,6 +24,9 @@ _FIRST_NAMES = 5_000  # links that the encoder may read at the start of a run, a
 _NAMES_PER_PAGE = 3
 _NAMES_PER_SECOND = 50  # of spare time
 _FEWEST_NAMES = 8  # fewer at once cost much more for each
+_MANY_NAMES = 128
+_GATHERING_SECONDS = 2.0  # after a smaller batch, so that the next is larger
+_CAREFUL_PAGES = 200
 _SAVE_SECONDS = 30.0
 
 
@@ -36,7 +39,12 @@ class RefitSchedule:
         self._links = 0.0  # that may be scored again
         self._names = float(_FIRST_NAMES)
         self._unsaved = False
-        self._fitted_at = self._saved_at = self._busy_until = clock()
+        self._fitted_at = self._saved_at = self._gathered_at = self._busy_until = clock()
+
+    @property
+    def is_careful(self) -> bool:
+        """Whether new links are still encoded at once, and the next choice waits for that."""
+        return self.pages < _CAREFUL_PAGES
 
     def count_page(self) -> None:
         self.pages += 1
@@ -66,10 +74,13 @@ class RefitSchedule:
     def may_encode(self) -> int:
         """How many links' names."""
         self._credit_spare_time()
-        return int(self._names) if self._names >= _FEWEST_NAMES else 0
+        is_gathering = not self.is_careful and self._clock() < self._gathered_at
+        return 0 if is_gathering or self._names < _FEWEST_NAMES else int(self._names)
 
     def count_encoded(self, names: int) -> None:
         self._names -= names
+        if 0 < names < _MANY_NAMES:
+            self._gathered_at = self._clock() + _GATHERING_SECONDS
 
     def count_rescored(self, links: int) -> None:
         self._links -= links
