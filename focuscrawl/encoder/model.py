@@ -15,7 +15,7 @@ from focuscrawl.records import Page
 
 Vectors = NDArray[np.float32]
 
-PAGE_TOKENS = 24  # each costs about 0.2 ms. A page says early what it is about, and 40 judge it no better
+PAGE_TOKENS = 40  # a token costs about 0.2 ms, and a page says early what it is about
 _CHARACTERS_PER_TOKEN = 12  # more than any text needs
 _BATCH_TOKENS = 256
 _MULTILINGUAL_VOCABULARY = 100_000  # English models have about 30,000 tokens
