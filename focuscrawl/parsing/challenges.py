@@ -7,7 +7,6 @@ from selectolax.lexbor import LexborHTMLParser
 _MAX_BYTES = 400_000
 _MAX_TEXT = 1_500  # characters. Real pages carry these vendors' scripts too, and have more to say
 _MAX_TEXT_BESIDE_SENSOR = 300
-_MAX_LINKS = 100  # about as much text, and much quicker to count
 _HEADERS = {
     "cf-mitigated": ("Cloudflare", ("challenge",)),
     "x-amzn-waf-action": ("AWS WAF", ("challenge", "captcha")),
@@ -47,8 +46,6 @@ def challenger(status: int, headers: Mapping[str, str], body: bytes) -> str:
         if headers.get(name, "").strip().lower() in values:
             return vendor
     if len(body) > _MAX_BYTES or status in (404, 410) or "html" not in headers.get("content-type", "html").lower():
-        return ""
-    if body.count(b"</a>") > _MAX_LINKS:
         return ""
     tests_cookies = len(body) <= _MAX_COOKIE_TEST and b"document.cookie" in body and b"location.reload(" in body
     ends = body[:_MAX_SCANNED] + body[_MAX_SCANNED:][-_MAX_SCANNED:]

@@ -18,7 +18,6 @@ ARTICLE = f"<main><p>{prose(1, 400)}</p></main>"
         (202, {}, '<script src="https://a.b.token.awswaf.com/a/challenge.js"></script>', "AWS WAF"),
         (403, {}, '<script src="https://ct.captcha-delivery.com/c.js"></script>', "DataDome"),
         (403, {}, '<div id="px-captcha"></div>', "HUMAN"),
-        (403, {}, '<a href="/">Our shop</a>' * 80 + '<div id="px-captcha"></div>', "HUMAN"),
         (200, {}, '<script src="/_Incapsula_Resource?SWJIYLWA=1"></script>', "Imperva"),
         (307, {}, "<script>var sucuri_cloudproxy_js=''</script>", "Sucuri"),
         (202, {}, '<meta http-equiv="refresh" content="0;/.well-known/sgcaptcha/?r=%2F">', "SiteGround"),
@@ -40,7 +39,6 @@ def test_challenges_are_known_in_any_language(status, headers, body, vendor):
         '<div id="root"></div><script src="https://a.b.token.awswaf.com/a/challenge.js"></script>',
         '<p>Open. <a href="/">Home</a><script>en=()=>{document.cookie="l=en";location.reload()}</script>',
         f'{ARTICLE}<div id="px-captcha"></div>',
-        '<a href="/">Shoes</a>' * 200 + '<div id="px-captcha"></div>',
     ],
 )
 def test_pages_of_protected_sites_and_pages_about_challenges_are_none(body):
