@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer, Truncation
 
 from focuscrawl.encoder.files import ModelFiles
+from focuscrawl.encoder.opening import TOKENS, opening_of
 from focuscrawl.errors import BadInput
 from focuscrawl.records import Page
 
 Vectors = NDArray[np.float32]
 
-PAGE_TOKENS = 40  # a token costs about 0.2 ms, and a page says early what it is about
 _CHARACTERS_PER_TOKEN = 12  # more than any text needs
 _BATCH_TOKENS = 256
 _MULTILINGUAL_VOCABULARY = 100_000  # English models have about 30,000 tokens
@@ -42,7 +42,7 @@ class Encoder:
         """Whether its vectors mean anything for that language. An unknown one counts as English."""
         return language in ("", "en") or self._tokenizer.get_vocab_size() >= _MULTILINGUAL_VOCABULARY
 
-    def encode(self, texts: Sequence[str], tokens: int = PAGE_TOKENS) -> Vectors:
+    def encode(self, texts: Sequence[str], tokens: int = TOKENS) -> Vectors:
         """A unit vector of the start of each text. A quantised model's vary a little with the other texts."""
         ids = [self._token_ids(text, tokens) for text in texts]
         vectors = np.zeros((len(texts), self.dimensions), np.float32)
@@ -58,10 +58,8 @@ class Encoder:
     def page_vector(self, page: Page) -> Vectors:
         """Computed once and left in `page.vector`, from where it is stored. It is rounded as a stored one is."""
         if not page.vector:
-            start = page.text[: PAGE_TOKENS * _CHARACTERS_PER_TOKEN]
-            heading, _, rest = start.partition("\n")
-            text = f"{page.title}. {page.meta[:200]} {rest if heading in page.title else start}"
-            page.vector = self.encode([text])[0].astype("<f2").tobytes()
+            text, tokens = opening_of(page)
+            page.vector = self.encode([text], tokens)[0].astype("<f2").tobytes()
         return unpack_vector(page.vector)
 
     def _token_ids(self, text: str, tokens: int) -> list[int]:

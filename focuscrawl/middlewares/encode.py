@@ -1,11 +1,15 @@
 """Gives each page its vector from the sentence encoder, in a thread: a new one before it is judged."""
 
+from contextlib import suppress
+
 from scrapy import Request, signals
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 from scrapy.utils.asyncio import run_in_thread
-from scrapy.utils.defer import deferred_from_coro
+from scrapy.utils.defer import deferred_from_coro, maybe_deferred_to_future
+from twisted.internet.defer import Deferred
 
+from focuscrawl.records import Page
 from focuscrawl.runtime.component import Component
 from focuscrawl.runtime.services import Services
 from focuscrawl.store.missing_vectors import pages_to_encode
@@ -17,6 +21,8 @@ class EncodeMiddleware(Component):
             raise NotConfigured
         self._encoder = services.encoder
         self._missing = pages_to_encode(services.folder.db, services.store, services.encoder.reads)
+        self._waiting: list[tuple[Page, Deferred[None]]] = []
+        self._is_encoding = False
         self._crawler.signals.connect(self.spider_opened, signals.spider_opened)
 
     def spider_opened(self) -> None:
@@ -25,8 +31,28 @@ class EncodeMiddleware(Component):
     async def process_response(self, request: Request, response: Response) -> Response:
         visit = self._visits.of(request)
         if visit and visit.page and self._encoder.reads(visit.page.language):
-            await run_in_thread(self._encoder.page_vector, visit.page)
+            encoded: Deferred[None] = Deferred()
+            self._waiting.append((visit.page, encoded))
+            if not self._is_encoding:
+                self._is_encoding = True
+                self._encoding = deferred_from_coro(self._encode_waiting_pages())
+            await maybe_deferred_to_future(encoded)
         return response
+
+    async def _encode_waiting_pages(self) -> None:
+        """Pages that come meanwhile go on together. Each later step then finds its code in the processor's cache."""
+        while batch := self._waiting:
+            self._waiting = []
+            with suppress(Exception):  # judging meets the error again, for the page that caused it
+                await run_in_thread(self._encode, [page for page, _ in batch])
+            for _, encoded in batch:
+                if not encoded.called:  # or its download was given up
+                    encoded.callback(None)
+        self._is_encoding = False
+
+    def _encode(self, pages: list[Page]) -> None:
+        for page in pages:  # in one tensor, a page's vector would depend on the others
+            self._encoder.page_vector(page)
 
     async def _encode_stored_pages(self) -> None:
         """Beside the crawl, and only while it lasts. The next run goes on with the rest."""

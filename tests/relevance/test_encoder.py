@@ -13,6 +13,7 @@ import pytest
 from focuscrawl.cli.main import main
 from focuscrawl.encoder.choice import encoder_for_crawl, encoder_of
 from focuscrawl.encoder.files import DEFAULT, find
+from focuscrawl.encoder.opening import opening_of
 from focuscrawl.errors import BadInput
 from focuscrawl.folder import CrawlFolder
 from focuscrawl.records import Document, Entry, Page
@@ -43,6 +44,23 @@ def test_texts_of_like_meaning_get_like_vectors(encoder):
     assert likeness[0] > likeness[1] + 0.1
     assert np.linalg.norm(others, axis=1) == pytest.approx(1)
     assert (encoder.reads("en"), encoder.reads(""), encoder.reads("de")) == (True, True, False)
+
+
+@pytest.mark.parametrize(
+    ("page", "text"),
+    [
+        (
+            Page("", "The kiln (pottery)", "The kiln (pottery)\nIt's an oven for clay."),
+            "The kiln pottery. oven for clay",
+        ),
+        (Page("", "Jobs", "Jobs in IT: C#, C++ & you.", meta="We are hiring!"), "Jobs. hiring Jobs in IT C# C++"),
+        (Page("", "Firing stoneware", "Clay", meta="Firing stoneware - at home"), "Firing stoneware. at home Clay"),
+        (Page("", "मिट्टी", "मिट्टी के बर्तन।"), "मिट्टी. मिट्टी के बर्तन"),
+        (Page("", "Öfen", "Was ist das?", meta="Ton", language="de"), "Öfen. Ton Was ist das?"),
+    ],
+)
+def test_an_english_page_is_read_without_punctuation_fillers_and_repeats_of_its_title(page, text):
+    assert opening_of(page)[0] == text
 
 
 def test_links_of_one_name_are_encoded_once(encoder, monkeypatch):
@@ -150,3 +168,16 @@ def test_where_onnxruntime_has_no_wheel_a_crawl_goes_without(encoder, folder, mo
     assert "needs the package onnxruntime" in caplog.text
     assert main(["model"]) == 1
     assert "needs the package onnxruntime" in capsys.readouterr().err
+
+
+def test_a_page_that_the_encoder_fails_on_costs_no_other(encoder, web, runner, tmp_path):
+    urls = fill(web, 12)
+    (tmp_path / "sitecustomize.py").write_text(
+        "import focuscrawl.encoder.model as model\n"
+        "read = model.opening_of\n"
+        "model.opening_of = lambda page: 1 / 0 if page.url.endswith('/3') else read(page)\n"
+    )
+    runner.environment["PYTHONPATH"] = str(tmp_path)
+    _, said = runner.start(seeds="http://clay.test/").communicate(timeout=120)
+    assert "ZeroDivisionError" in said
+    assert set(urls) - set(runner.items()) == {urls[3]}
