@@ -35,6 +35,7 @@ _ENVIRONMENT = {
 }
 _START_SECONDS = 120
 _WAIT_SECONDS = 1.0  # for a busy child, before another is started
+_KEEPING_UP = 10  # answers in that time. With more, the rest of the crawl is slower than one child
 _LARGE_BODY = 8 * 2**20  # after one, a child is replaced, to give its memory back
 
 
@@ -51,6 +52,7 @@ class ParserPool:
         self._lock = threading.Lock()
         self._children: list[_Child] = []
         self._idle: LifoQueue[_Child] = LifoQueue()  # the last used has the warmest caches
+        self._answers = 0
         self._closed = False
 
     def parse(
@@ -89,6 +91,7 @@ class ParserPool:
                 is_spent = answer is None or (isinstance(answer, Result) and answer.outcome is Outcome.OVER_LIMIT)
                 if is_spent or len(body) >= _LARGE_BODY:
                     child.kill()
+                self._answers += 1
                 self._idle.put(child)
             if isinstance(answer, Result):
                 raise Unreadable(answer.reason, answer.outcome)
@@ -97,7 +100,7 @@ class ParserPool:
 
     def _take(self) -> "_Child":
         while True:
-            child, running = None, len(self._children)
+            child, running, answers = None, len(self._children), self._answers
             with suppress(Empty):
                 child = self._idle.get(timeout=_WAIT_SECONDS if running else 0)
             with self._lock:
@@ -108,7 +111,8 @@ class ParserPool:
                 if child:
                     self._children.remove(child)
                 has_grown = len(self._children) > running  # another thread has started one, which may be enough
-                if len(self._children) < self._size and self._idle.empty() and not has_grown:
+                is_behind = self._idle.empty() and self._answers - answers < _KEEPING_UP
+                if len(self._children) < self._size and is_behind and not has_grown:
                     self._children.append(_Child(self._limits))
                     self._idle.put(self._children[-1])
 

@@ -7,6 +7,7 @@ import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from pathlib import Path
+from queue import Empty
 
 import pytest
 
@@ -104,6 +105,24 @@ def test_pages_that_arrive_together_start_only_one_child(pool, monkeypatch):
     with ThreadPoolExecutor(6) as threads:
         assert list(threads.map(lambda _: pool.parse(URL, BODY).title, range(6))) == ["Kilns"] * 6
     assert len(pids(pool)) == 1
+
+
+@pytest.mark.parametrize(("answers", "children"), [(3, 2), (30, 1)])
+def test_a_waiting_page_starts_another_child_only_if_the_first_falls_behind(pool, monkeypatch, answers, children):
+    pool.parse(URL, BODY)
+    take = pool._idle.get
+
+    def let_others_go_first(timeout):
+        monkeypatch.setattr(pool._idle, "get", take)
+        for _ in range(answers):
+            pool.parse(URL, BODY)
+        busy = take()
+        monkeypatch.setattr(pool._idle, "get", lambda timeout: busy)
+        raise Empty
+
+    monkeypatch.setattr(pool._idle, "get", let_others_go_first)
+    assert pool.parse(URL, BODY).title == "Kilns"
+    assert len(pids(pool)) == children
 
 
 def test_a_child_ignores_ctrl_c_and_one_killed_from_outside_costs_no_page(pool):
