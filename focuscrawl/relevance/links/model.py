@@ -45,7 +45,7 @@ _EXAMPLES = 320
 _MISS_WEIGHT = 0.3  # a dead link counts as this much of an off-topic fetch
 _TWIN_COSINE = 0.4  # by terms
 _TWIN_WEIGHT = 6  # a twin counts as this many dead links of its form, as the next will be one too
-_PAGES_PER_BATCHED = 150  # as a crawl grows, outcomes are noted in batches, at a fraction of the cost of noting each
+_UNBATCHED_PAGES = 150  # from here on, outcomes are noted in batches, at a fraction of the cost of noting each
 _LARGEST_BATCH = 16
 _GIVEN_OFFSET = -0.5  # stands in for the log-odds of a page that the user gave
 _PROMISE = 0.5  # how far the learner counts a page as a success for the links first found on it
@@ -168,7 +168,7 @@ class LinkModel(Scorer):
             return
         self._outcomes.append((entry, relevance))
         self._learnt += 1
-        if len(self._outcomes) > min(self._learnt // _PAGES_PER_BATCHED, _LARGEST_BATCH):
+        if len(self._outcomes) > min((self._learnt / _UNBATCHED_PAGES) ** 3, _LARGEST_BATCH):
             self._note_outcomes()
 
     def _note_outcomes(self) -> None:
