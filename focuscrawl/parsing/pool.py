@@ -8,6 +8,7 @@ import os
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import repeat
@@ -35,7 +36,9 @@ _ENVIRONMENT = {
 }
 _START_SECONDS = 120
 _WAIT_SECONDS = 1.0  # for a busy child, before another is started
-_KEEPING_UP = 10  # answers in that time. With more, the rest of the crawl is slower than one child
+# None is started if the child gave so many answers meanwhile, and we needed this share of a core to deal with them.
+_MANY_ANSWERS = 10
+_BUSY_SHARE = 0.9
 _LARGE_BODY = 8 * 2**20  # after one, a child is replaced, to give its memory back
 
 
@@ -100,7 +103,7 @@ class ParserPool:
 
     def _take(self) -> "_Child":
         while True:
-            child, running, answers = None, len(self._children), self._answers
+            child, running, answers, cpu = None, len(self._children), self._answers, time.process_time()
             with suppress(Empty):
                 child = self._idle.get(timeout=_WAIT_SECONDS if running else 0)
             with self._lock:
@@ -111,7 +114,8 @@ class ParserPool:
                 if child:
                     self._children.remove(child)
                 has_grown = len(self._children) > running  # another thread has started one, which may be enough
-                is_behind = self._idle.empty() and self._answers - answers < _KEEPING_UP
+                is_busy = time.process_time() - cpu > _BUSY_SHARE * _WAIT_SECONDS
+                is_behind = self._idle.empty() and not (is_busy and self._answers - answers >= _MANY_ANSWERS)
                 if len(self._children) < self._size and is_behind and not has_grown:
                     self._children.append(_Child(self._limits))
                     self._idle.put(self._children[-1])

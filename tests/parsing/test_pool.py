@@ -107,8 +107,8 @@ def test_pages_that_arrive_together_start_only_one_child(pool, monkeypatch):
     assert len(pids(pool)) == 1
 
 
-@pytest.mark.parametrize(("answers", "children"), [(3, 2), (30, 1)])
-def test_a_waiting_page_starts_another_child_only_if_the_first_falls_behind(pool, monkeypatch, answers, children):
+@pytest.mark.parametrize(("answers", "cpu", "children"), [(3, 1.0, 2), (30, 0.3, 2), (30, 1.0, 1)])
+def test_another_child_starts_only_if_the_first_holds_the_crawl_back(pool, monkeypatch, answers, cpu, children):
     pool.parse(URL, BODY)
     take = pool._idle.get
 
@@ -116,7 +116,8 @@ def test_a_waiting_page_starts_another_child_only_if_the_first_falls_behind(pool
         monkeypatch.setattr(pool._idle, "get", take)
         for _ in range(answers):
             pool.parse(URL, BODY)
-        busy = take()
+        busy, now = take(), time.process_time()
+        monkeypatch.setattr(time, "process_time", lambda: now + cpu)
         monkeypatch.setattr(pool._idle, "get", lambda timeout: busy)
         raise Empty
 
