@@ -201,7 +201,7 @@ def measure(streams, reader, kind):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("shared", type=Path)
-    parser.add_argument("cache", type=Path, help="a folder for the parsed and encoded pages")
+    parser.add_argument("cache", type=Path, help="a folder for the parsed and encoded pages; empty it if they change")
     parser.add_argument("--write", action="store_true", help="fit the weights, and write them into the package")
     args = parser.parse_args()
     corpus = Corpus(args.shared, args.cache, encoder_of(None))

@@ -43,7 +43,7 @@ class EncodeMiddleware(Component):
         """Pages that come meanwhile go on together. Each later step then finds its code in the processor's cache."""
         while batch := self._waiting:
             self._waiting = []
-            with suppress(Exception):  # judging meets the error again, for the page that caused it
+            with suppress(Exception):  # with no thread to be had, judging encodes them
                 await run_in_thread(self._encode, [page for page, _ in batch])
             for _, encoded in batch:
                 if not encoded.called:  # or its download was given up
@@ -52,7 +52,9 @@ class EncodeMiddleware(Component):
 
     def _encode(self, pages: list[Page]) -> None:
         for page in pages:  # in one tensor, a page's vector would depend on the others
-            self._encoder.page_vector(page)
+            # A Rust library's panic is no `Exception`. Judging meets the error again, for this page alone.
+            with suppress(BaseException):
+                self._encoder.page_vector(page)
 
     async def _encode_stored_pages(self) -> None:
         """Beside the crawl, and only while it lasts. The next run goes on with the rest."""

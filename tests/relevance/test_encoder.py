@@ -55,6 +55,8 @@ def test_texts_of_like_meaning_get_like_vectors(encoder):
         ),
         (Page("", "Jobs", "Jobs in IT: C#, C++ & you.", meta="We are hiring!"), "Jobs. hiring Jobs in IT C# C++"),
         (Page("", "Firing stoneware", "Clay", meta="Firing stoneware - at home"), "Firing stoneware. at home Clay"),
+        (Page("", "Diet", "The T cell is fond of vitamin A."), "Diet. T cell fond of vitamin A"),
+        (Page("", "Electric kiln element", "Electric kiln elements"), "Electric kiln element. Electric kiln elements"),
         (Page("", "मिट्टी", "मिट्टी के बर्तन।"), "मिट्टी. मिट्टी के बर्तन"),
         (Page("", "Öfen", "Was ist das?", meta="Ton", language="de"), "Öfen. Ton Was ist das?"),
     ],

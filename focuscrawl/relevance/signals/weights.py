@@ -74,17 +74,17 @@ CRAWLED_BESIDE_EXAMPLES: Table = {
     "vector, like the others": (0.0, 0.0, 0.0, -0.61),
 }
 EXCLUSION: Table = {
-    "bias": (-2.26, -4.93, -3.04, -5.11),
-    "phrase, early": (2.09, 2.44, 2.38, 2.07),
-    "all words": (3.37, 0.0, 2.05, 0.0),
-    "nearest words": (0.0, 6.53, 0.0, 7.02),
-    "vector": (0.0, 3.27, 0.0, 0.67),
-    "encoding": (0.0, 0.0, 3.63, 2.49),
-    "vector, less wanted": (0.0, 4.21, 0.0, 2.02),
-    "encoding, less wanted": (0.0, 0.0, 8.2, 6.69),
+    "bias": (-2.29, -4.88, -3.21, -5.24),
+    "phrase, early": (2.07, 2.54, 2.38, 2.21),
+    "all words": (3.42, 0.0, 2.12, 0.0),
+    "nearest words": (0.0, 6.09, 0.0, 6.65),
+    "vector": (0.0, 3.53, 0.0, 0.73),
+    "encoding": (0.0, 0.0, 4.17, 3.29),
+    "vector, less wanted": (0.0, 4.16, 0.0, 2.21),
+    "encoding, less wanted": (0.0, 0.0, 8.09, 6.38),
 }
 EXCLUDED_PAGES: Table = {
-    "terms": (13.66, 9.95, 0.64, 0.0),
-    "vector": (0.0, 1.23, 0.0, 0.0),
-    "encoding": (0.0, 0.0, 5.57, 6.53),
+    "terms": (15.3, 16.09, 6.82, 0.86),
+    "vector": (0.0, 0.36, 0.0, 2.05),
+    "encoding": (0.0, 0.0, 3.14, 6.39),
 }
