@@ -57,8 +57,11 @@ def test_huge_and_many_sitemaps_drown_neither_focus_nor_budget(web, runner):
         f"{HOME}sitemap-big.xml": listing("url", junk[:10_000] + good + junk[10_000:]),
         f"{HOME}sitemap-index.xml": listing("sitemap", [f"{HOME}sitemap-loans-{n}.xml" for n in range(500)]),
     } | {url: on_topic(url) for url in good + linked}
+    # A title with the host's name would hold "clay", which is one of the topic's keywords.
     web.fallback = lambda hit: (
-        listing("url", [f"{hit.url[:-4].replace('sitemap', 'tax')}"]) if "sitemap" in hit.url else off_topic(hit.url)
+        listing("url", [f"{hit.url[:-4].replace('sitemap', 'tax')}"])
+        if "sitemap" in hit.url
+        else off_topic(hit.url.removeprefix(HOME))
     )
     runner.crawl(seeds=HOME, max_pages=11)
     assert set(runner.items()) == {*good, *linked}
