@@ -56,7 +56,10 @@ _COMPONENTS: dict[str, dict[str, int | str | None]] = {
         "focuscrawl.pipelines.StorePipeline": 20,
         "focuscrawl.pipelines.ElasticsearchPipeline": 30,
     },
-    "DOWNLOAD_HANDLERS": {"https": "focuscrawl.runtime.tls.HttpsHandler"},
+    "DOWNLOAD_HANDLERS": {
+        "http": "focuscrawl.runtime.handlers.HttpHandler",
+        "https": "focuscrawl.runtime.handlers.HttpsHandler",
+    },
 }
 
 

@@ -1,12 +1,14 @@
 """Everything private to Scrapy and Twisted that we touch. The crawl tests fail if one of these names changes."""
 
 import signal
+from functools import lru_cache
 from typing import Any
+from urllib.request import proxy_bypass
 
 from scrapy import Request
 from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
 from scrapy.crawler import Crawler
-from scrapy.downloadermiddlewares import cookies
+from scrapy.downloadermiddlewares import cookies, httpproxy
 from scrapy.utils import _compression
 from scrapy.utils._compression import _DecompressionMaxSizeExceeded
 from twisted.internet._sslverify import ClientTLSOptions
@@ -49,8 +51,18 @@ def keep_cookies_offline() -> None:
     cookies._split_domain = suffix_list()
 
 
+def remember_proxy_bypass() -> None:
+    """Behind a proxy, Scrapy would read the whole environment for `no_proxy` again with every request."""
+    vars(httpproxy)["proxy_bypass"] = lru_cache(10_000)(proxy_bypass)
+
+
 def unpacked_too_large(error: BaseException) -> bool:
     return isinstance(error.__cause__, _DecompressionMaxSizeExceeded)
+
+
+def keep_connections(handler: HTTP11DownloadHandler, count: int) -> None:
+    """At least so many idle ones to each server, if they were ever in use at once."""
+    handler._pool.maxPersistentPerHost = max(handler._pool.maxPersistentPerHost, count)
 
 
 def use_tls_policy(handler: HTTP11DownloadHandler, policy: Any) -> None:

@@ -8,7 +8,7 @@ from focuscrawl.control.status import ARCHIVE_GAP, downloaded, status_of
 from focuscrawl.records import StopReason
 from focuscrawl.runtime.component import Component
 from focuscrawl.runtime.control_poller import ControlPoller
-from focuscrawl.runtime.internals import keep_cookies_offline
+from focuscrawl.runtime.internals import keep_cookies_offline, remember_proxy_bypass
 from focuscrawl.runtime.services import Services
 from focuscrawl.store.history import History
 
@@ -28,6 +28,7 @@ class Lifecycle(Component):
 
     def start(self) -> None:
         keep_cookies_offline()
+        remember_proxy_bypass()
         self._store.archive.repair()
         if lost := len(self._store.archive.lost()):
             logger.warning("%s", ARCHIVE_GAP.format(lost))

@@ -118,6 +118,16 @@ def test_a_tunnel_serves_one_site_and_hides_the_proxys_password(runner):
     assert all(("Proxy-Authorization" in hit.headers) == hit.url.startswith("http:") for hit in web.hits)
 
 
+def test_connections_to_a_proxy_serve_one_host_after_another(web, runner):
+    homes = [f"http://clay{number}.test/" for number in range(8)]
+    for home in homes:
+        urls = [f"{home}{number}" for number in range(6)]
+        web.pages |= {url: Reply(on_topic(url), delay=0.05) for url in urls} | {home: on_topic(home, urls)}
+    runner.crawl(seeds=",".join(homes), strategy="breadth-first")
+    assert sorted(web.page_urls()) == sorted(web.pages)
+    assert len({hit.port for hit in web.hits}) <= len(homes)
+
+
 @pytest.mark.parametrize("addons", [None, '{"witness.Witness": 5}'])
 def test_the_spider_trims_scrapy_whatever_else_the_user_adds(web, runner, addons):
     fill(web, 1)

@@ -1,8 +1,4 @@
-"""HTTPS with one set of trusted certificates for the whole crawl.
-
-Scrapy reads the system's bundle again for every connection, which costs more CPU than a page does,
-and finds no bundle on macOS or Windows.
-"""
+"""The download handlers: Scrapy's, at less cost for each connection."""
 
 from pathlib import Path
 from typing import Any
@@ -15,7 +11,7 @@ from twisted.internet.ssl import CertificateOptions, platformTrust
 from twisted.web.iweb import IPolicyForHTTPS
 from zope.interface import implementer
 
-from focuscrawl.runtime.internals import use_tls_policy, verified_connection
+from focuscrawl.runtime.internals import keep_connections, use_tls_policy, verified_connection
 from focuscrawl.runtime.options import setting
 
 _TUNING = ("DOWNLOAD_TLS_MIN_VERSION", "DOWNLOAD_TLS_MAX_VERSION", "DOWNLOADER_CLIENT_TLS_CIPHERS")
@@ -35,7 +31,21 @@ class _SharedTrust:
         return verified_connection(self._options, hostname.decode("ascii"))
 
 
+class HttpHandler(HTTP11DownloadHandler):
+    """Scrapy keeps as many connections to a proxy as to one host, so nearly every request would open a new one."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        keep_connections(self, crawler.settings.getint("CONCURRENT_REQUESTS"))
+
+
 class HttpsHandler(HTTP11DownloadHandler):
+    """It has one set of trusted certificates for the whole crawl.
+
+    Scrapy reads the system's bundle again for every connection, which costs more CPU than a page does,
+    and finds no bundle on macOS or Windows.
+    """
+
     lazy = True
 
     def __init__(self, crawler: Crawler) -> None:
