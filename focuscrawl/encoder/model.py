@@ -44,8 +44,22 @@ class Encoder:
 
     def encode(self, texts: Sequence[str], tokens: int = TOKENS) -> Vectors:
         """A unit vector of the start of each text. A quantised model's vary a little with the other texts."""
-        ids = [self._token_ids(text, tokens) for text in texts]
-        vectors = np.zeros((len(texts), self.dimensions), np.float32)
+        return self._vectors([self._token_ids(text, tokens) for text in texts])
+
+    def page_vector(self, page: Page) -> Vectors:
+        """Computed once and left in `page.vector`, from where it is stored. It is rounded as a stored one is."""
+        self.encode_pages([page])
+        return unpack_vector(page.vector)
+
+    def encode_pages(self, pages: Sequence[Page]) -> None:
+        """Give those that lack one their `vector`. Together they cost less, as the model's weights are read once."""
+        pages = [page for page in pages if not page.vector]
+        vectors = self._vectors([self._token_ids(*opening_of(page)) for page in pages])
+        for page, vector in zip(pages, vectors, strict=True):
+            page.vector = vector.astype("<f2").tobytes()
+
+    def _vectors(self, ids: list[list[int]]) -> Vectors:
+        vectors = np.zeros((len(ids), self.dimensions), np.float32)
         # Texts of one length need no padding, which would cost as much as words do.
         by_length = sorted(range(len(ids)), key=lambda at: len(ids[at]))
         for length, group in groupby(by_length, key=lambda at: len(ids[at])):
@@ -54,13 +68,6 @@ class Encoder:
                 batch = places[start : start + size]
                 vectors[batch] = self._run(np.array([ids[at] for at in batch], np.int64))
         return vectors
-
-    def page_vector(self, page: Page) -> Vectors:
-        """Computed once and left in `page.vector`, from where it is stored. It is rounded as a stored one is."""
-        if not page.vector:
-            text, tokens = opening_of(page)
-            page.vector = self.encode([text], tokens)[0].astype("<f2").tobytes()
-        return unpack_vector(page.vector)
 
     def _token_ids(self, text: str, tokens: int) -> list[int]:
         text = text[: tokens * _CHARACTERS_PER_TOKEN].encode(errors="replace").decode()
@@ -85,5 +92,6 @@ def _session(files: ModelFiles) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.enable_mem_pattern = False  # it plans anew for each length of text
+    options.add_session_config_entry("optimization.enable_gelu_approximation", "1")  # it errs less than quantising
     options.log_severity_level = 3  # errors only
     return onnxruntime.InferenceSession(files.weights, options, providers=["CPUExecutionProvider"])

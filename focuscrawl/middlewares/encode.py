@@ -51,10 +51,9 @@ class EncodeMiddleware(Component):
         self._is_encoding = False
 
     def _encode(self, pages: list[Page]) -> None:
-        for page in pages:  # in one tensor, a page's vector would depend on the others
-            # A Rust library's panic is no `Exception`. Judging meets the error again, for this page alone.
-            with suppress(BaseException):
-                self._encoder.page_vector(page)
+        # A Rust library's panic is no `Exception`. Judging then encodes each, and only the page at fault fails.
+        with suppress(BaseException):
+            self._encoder.encode_pages(pages)
 
     async def _encode_stored_pages(self) -> None:
         """Beside the crawl, and only while it lasts. The next run goes on with the rest."""

@@ -65,6 +65,16 @@ def test_an_english_page_is_read_without_punctuation_fillers_and_repeats_of_its_
     assert opening_of(page)[0] == text
 
 
+def test_pages_that_are_encoded_together_each_get_their_own_vector(encoder):
+    subjects = ["Puffins", "Mortgage rates", "Stoneware", "Volcanoes"]
+    pages = [Page("", name, f"All about {name}. " * length) for name in subjects for length in (1, 20, 40)]
+    alone = np.array([encoder.page_vector(replace(page)) for page in pages])
+    encoded = Page("", "Kilns", vector=b"12")
+    encoder.encode_pages([encoded, *pages])
+    assert np.vecdot(alone, [encoder.page_vector(page) for page in pages]).min() > 0.98
+    assert encoded.vector == b"12"
+
+
 def test_links_of_one_name_are_encoded_once(encoder, monkeypatch):
     names, read, encode = NameVectors(Reader(None, encoder=encoder)), [], encoder.encode
     monkeypatch.setattr(encoder, "encode", lambda texts, tokens: read.extend(texts) or encode(texts, tokens))
