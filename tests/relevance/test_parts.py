@@ -14,6 +14,7 @@ from focuscrawl.relevance.evidence import EVIDENCE, Source, gather, unpack
 from focuscrawl.relevance.judge import Judge
 from focuscrawl.relevance.links.distiller import distil
 from focuscrawl.relevance.sample import ROW, Sample, term_matrix
+from focuscrawl.relevance.signals.neighbours import Neighbours
 from focuscrawl.relevance.training_examples import TrainingExample, decode, encode
 from tests.relevance.pages import POTTERY, WORDS, link, page
 
@@ -122,3 +123,12 @@ def test_the_term_matrix_holds_no_padding():
     matrix = term_matrix(rows)
     assert matrix.nnz == 3
     assert (matrix @ matrix.T).toarray()[0].tolist() == pytest.approx([1, 0, 0.8])
+
+
+@pytest.mark.parametrize("count", [0, 1, 30])
+def test_cosines_by_terms_are_the_product_of_the_term_matrices(count):
+    random, rows = np.random.default_rng(0), np.zeros(40, ROW)
+    for length, (terms, weights) in enumerate(zip(rows["terms"], rows["weights"], strict=True)):
+        terms[:length], weights[:length] = random.permutation(60)[:length] + 1, random.random(length)
+    expected = (term_matrix(rows) @ term_matrix(rows[:count]).T).toarray()
+    np.testing.assert_allclose(Neighbours(rows[:count]).by_terms(rows), expected, rtol=1e-5)

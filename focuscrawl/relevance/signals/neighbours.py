@@ -22,14 +22,29 @@ class Neighbours:
 
     def __init__(self, rows: Array) -> None:
         self.keys = rows["key"].copy()
-        self._terms = term_matrix(rows).T.tocsr()
+        self._postings = term_matrix(rows).T.tocsr()  # a row for each term
         self._vectors, self._encodings = rows["vector"].T.copy(), rows["encoding"].T.copy()
         self.kinds = kinds_of(rows["vector"], rows["encoding"])
 
     def cosines(self, rows: Array) -> Array:
         """By terms, by word vectors and by the encoder; for each of these rows and each neighbour."""
-        by_terms = (term_matrix(rows) @ self._terms).toarray()
-        return np.array([by_terms, rows["vector"] @ self._vectors, rows["encoding"] @ self._encodings])
+        return np.array([self.by_terms(rows), rows["vector"] @ self._vectors, rows["encoding"] @ self._encodings])
+
+    def by_terms(self, rows: Array) -> Array:
+        """The first of `cosines`. There is mostly one row, for which a sparse product takes longer to set up."""
+        starts, neighbours, weights = self._postings.indptr, self._postings.indices, self._postings.data
+        cosines = np.zeros((len(rows), len(self.keys)), np.float32)
+        for row, terms, own in zip(cosines, rows["terms"].astype(np.intp), rows["weights"], strict=True):
+            ends = starts[terms + 1]
+            counts = ends - starts[terms]
+            at = (ends - counts.cumsum()).repeat(counts)
+            at += np.arange(len(at))
+            row[:] = np.bincount(neighbours[at], weights[at] * own.repeat(counts), len(row))
+        return cosines
+
+    def mean_vectors(self, shares: Array) -> tuple[Array, Array]:
+        """By word vectors and by the encoder. A row's product with one is its mean cosine with the neighbours."""
+        return self._vectors @ shares, self._encodings @ shares
 
     def closeness(self, rows: Array) -> Array:
         """The cosines as one number: 0 for pages that are somewhat alike, and 1 for those that are very much so."""
@@ -90,21 +105,24 @@ class CrawledPages:
         self.neighbours = Neighbours(rows)
         self._logits = logits.clip(-4, 4)
         chances = sigmoid(2 * logits)
-        self._sure, self._other = chances**2, (1 - chances) ** 2
-        self._likeness = self.neighbours.likeness(rows, self._sure, prior=1)
+        sure, other = chances**2, (1 - chances) ** 2
+        self._likeness = self.neighbours.likeness(rows, sure, prior=1)
+        found = sure.sum()
+        self._say, self._strength = found / (found + _SURE_PAGES), sure @ self._logits / (found + 2)
+        self._shares = np.array([sure / max(found, 1e-6), other / (other.sum() + 1)]).T
+        self._vectors, self._encodings = self.neighbours.mean_vectors(self._shares)
 
     def signals(self, rows: Array, logits: Array) -> Signals:
         """All are 0 until the crawl has pages to be sure of, so finding little does not lower the bar."""
-        cosines, ones = self.neighbours.cosines(rows), np.ones(len(rows))
-        found, others = self._sure.sum(), self._other.sum()
-        to_sure = cosines @ self._sure / max(found, 1e-6)
+        by_terms, ones = self.neighbours.by_terms(rows), np.ones(len(rows))
+        means = [by_terms @ self._shares, rows["vector"] @ self._vectors, rows["encoding"] @ self._encodings]
+        to_sure, to_others = np.array(means).transpose(2, 0, 1)
         nearer = (to_sure - self._likeness[:, None]).clip(-_WIDEST, _WIDEST)
-        to_others = cosines @ self._other / (others + 1)
-        nearness = np.exp(20 * np.minimum(cosines[0] - _CLOSE_TERMS, 0.1))
+        nearness = np.exp(20 * np.minimum(by_terms - _CLOSE_TERMS, 0.1))
         signals = {
             "trust": ones,
             "own verdict": logits.clip(-4, 4),
-            "strength of the sure": ones * (self._sure @ self._logits) / (found + 2),
+            "strength of the sure": ones * self._strength,
             "neighbours' verdict": nearness @ self._logits / (nearness.sum(axis=1) + 1),
             "terms, like the sure": _ratio(to_sure[0], self._likeness[0]),
             "vector, like the sure": nearer[1],
@@ -112,7 +130,7 @@ class CrawledPages:
             "terms, like the others": to_others[0],
             "vector, like the others": to_others[1],
         }
-        return {name: found / (found + _SURE_PAGES) * values for name, values in signals.items()}
+        return dict(zip(signals, self._say * np.array([*signals.values()]), strict=True))
 
 
 def _ratio(cosines: Array, usual: float) -> Array:
