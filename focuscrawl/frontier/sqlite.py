@@ -11,7 +11,6 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from operator import itemgetter
 from typing import Any
 
 from focuscrawl.database import Database
@@ -211,21 +210,21 @@ class SqliteFrontier(Frontier):
         # The best URLs are on the hosts with the best heads, and the ready ones of those on the best sites.
         sites = self._least(
             count,
-            "SELECT head, name FROM frontier_sites WHERE state = ? AND head < ? ORDER BY head",
+            "head, name FROM json_each(?) CROSS JOIN frontier_sites ON state = value",
             (READY, CLOSE, AWAY, FULL),
         )
         hosts = self._least(
             count,
-            "SELECT head, name FROM frontier_hosts WHERE site = ? AND state = 0 AND head < ? ORDER BY head",
+            "head, name FROM json_each(?) CROSS JOIN frontier_hosts ON site = value AND state = 0",
             [name for _, name in sites],
         ) + self._least(
             count,
-            "SELECT head, name FROM frontier_hosts WHERE state = ? AND state > 0 AND head < ? ORDER BY head",
+            "head, name FROM json_each(?) CROSS JOIN frontier_hosts ON state = value AND state > 0",
             (CLOSE, AWAY),
         )
         urls = self._least(
             count,
-            f"SELECT priority, {ENTRY_COLUMNS} FROM frontier_urls u WHERE host = ? AND priority < ? ORDER BY priority",
+            f"priority, {ENTRY_COLUMNS} FROM json_each(?) CROSS JOIN frontier_urls u ON host = value",
             [name for _, name in sorted(set(hosts))[:count]],
         )
         return [entry_from(row[1:]) for row in urls]
@@ -341,14 +340,11 @@ class SqliteFrontier(Frontier):
         host.extend_rest(rest_from + host.pace)
         self._hosts.save(host, self._now(), self.policy)
 
-    def _least(self, count: int, query: str, groups: Iterable[object]) -> list[Any]:
-        """The least rows over all groups. The query takes a group, and a bound on its first column."""
-        least: list[Any] = []
-        for group in groups:
-            bound = least[-1][0] if least and len(least) == count else 1 << 62
-            if rows := self._db.execute(f"{query} LIMIT ?", (group, bound, count)).fetchall():
-                least = sorted(least + rows, key=itemgetter(0))[:count]
-        return least
+    def _least(self, count: int, selection: str, groups: Sequence[object]) -> list[Any]:
+        """The rows with the least first column. SQLite leaves a group at its first row that would not be among them."""
+        first = selection.partition(",")[0]
+        query = f"SELECT {selection} WHERE {first} IS NOT NULL ORDER BY {first} LIMIT ?"
+        return self._db.execute(query, (json.dumps(groups), count)).fetchall()
 
 
 def _may_replace(entry: Entry, queued_role: int) -> bool:

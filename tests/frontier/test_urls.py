@@ -191,6 +191,14 @@ def test_head_ignores_what_hosts_are_doing(open_frontier):
     assert frontier.head(0) == []
 
 
+def test_head_is_the_best_of_more_sites_and_hosts_than_it_has_places(frontier):
+    links = [entry(f"host{n % 7}.site{n % 31}.test/{n}", n * 389 % 1000 / 1000) for n in range(1000)]
+    frontier.add(links)
+    best = sorted(links, key=lambda link: -link.score)
+    for count in (1, 20, 300):
+        assert list(map(address, frontier.head(count))) == list(map(address, best[:count]))
+
+
 def test_a_new_run_takes_back_its_leases_but_merely_opening_does_not(open_frontier):
     first = open_frontier()
     first.add([entry("a.test/1"), entry("a.test/2")])
