@@ -54,7 +54,7 @@ def response_record(url: str, fetched_at: float, raw: RawResponse) -> bytes:
         "WARC-Payload-Digest": _digest(raw.body),
         "Content-Type": "application/http; msgtype=response",
     }
-    return _record("response", fetched_at, fields, _head(lines) + raw.body)
+    return _record("response", fetched_at, fields, _head(lines), raw.body)
 
 
 def text_record(url: str, fetched_at: float, text: str) -> bytes:
@@ -87,22 +87,25 @@ def _target(url: str) -> dict[str, str]:
     return {"WARC-Target-URI": _LINE_BREAKS.sub("", without_credentials(url)).replace(" ", "%20")}
 
 
-def _record(kind: str, when: float, fields: dict[str, str], block: bytes) -> bytes:
+def _record(kind: str, when: float, fields: dict[str, str], *block: bytes) -> bytes:
     lines = [
         "WARC/1.1",
         f"WARC-Type: {kind}",
         f"WARC-Record-ID: <{uuid.uuid4().urn}>",
         f"WARC-Date: {iso_time(when)}",
         *(f"{name}: {value}" for name, value in fields.items()),
-        f"WARC-Block-Digest: {_digest(block)}",
-        f"Content-Length: {len(block)}",
+        f"WARC-Block-Digest: {_digest(*block)}",
+        f"Content-Length: {sum(map(len, block))}",
     ]
-    return isal_zlib.compress(b"".join((_head(lines), block, b"\r\n\r\n")), 1, _GZIP)
+    return isal_zlib.compress(b"".join((_head(lines), *block, b"\r\n\r\n")), 1, _GZIP)
 
 
 def _head(lines: list[str]) -> bytes:
     return "\r\n".join([*lines, "", ""]).encode(errors="replace")
 
 
-def _digest(data: bytes) -> str:
-    return f"sha1:{b32encode(sha1(data, usedforsecurity=False).digest()).decode()}"
+def _digest(*parts: bytes) -> str:
+    digest = sha1(usedforsecurity=False)
+    for part in parts:
+        digest.update(part)
+    return f"sha1:{b32encode(digest.digest()).decode()}"
