@@ -20,7 +20,7 @@ from focuscrawl.records import Document, Entry, Page
 from focuscrawl.relevance.links.names import NameVectors
 from focuscrawl.relevance.reader import Reader
 from focuscrawl.store.pages import PageStore
-from tests.support.crawl import fill
+from tests.support.crawl import FAST, fill
 from tests.support.web import Reply
 
 
@@ -65,14 +65,15 @@ def test_an_english_page_is_read_without_punctuation_fillers_and_repeats_of_its_
     assert opening_of(page)[0] == text
 
 
-def test_pages_that_are_encoded_together_each_get_their_own_vector(encoder):
+def test_pages_that_are_encoded_together_each_get_their_own_vector(encoder, monkeypatch):
     subjects = ["Puffins", "Mortgage rates", "Stoneware", "Volcanoes"]
     pages = [Page("", name, f"All about {name}. " * length) for name in subjects for length in (1, 20, 40)]
     alone = np.array([encoder.page_vector(replace(page)) for page in pages])
-    encoded = Page("", "Kilns", vector=b"12")
+    encoded, runs, run = Page("", "Kilns", vector=b"12"), [], encoder._run
+    monkeypatch.setattr(encoder, "_run", lambda ids: runs.append(len(ids)) or run(ids))
     encoder.encode_pages([encoded, *pages])
     assert np.vecdot(alone, [encoder.page_vector(page) for page in pages]).min() > 0.98
-    assert encoded.vector == b"12"
+    assert (encoded.vector, sum(runs), max(runs)) == (b"12", 12, 8)
 
 
 def test_links_of_one_name_are_encoded_once(encoder, monkeypatch):
@@ -185,11 +186,12 @@ def test_where_onnxruntime_has_no_wheel_a_crawl_goes_without(encoder, folder, mo
 def test_a_page_that_the_encoder_fails_on_costs_no_other(encoder, web, runner, tmp_path):
     urls = fill(web, 12)
     (tmp_path / "sitecustomize.py").write_text(
-        "import focuscrawl.encoder.model as model\n"
+        "import time, focuscrawl.encoder.model as model\n"
         "read = model.opening_of\n"
-        "model.opening_of = lambda page: 1 / 0 if page.url.endswith('/3') else read(page)\n"
+        "model.opening_of = lambda page: 1 / 0 if page.url.endswith('/3') else time.sleep(0.2) or read(page)\n"
     )
     runner.environment["PYTHONPATH"] = str(tmp_path)
-    _, said = runner.start(seeds="http://clay.test/").communicate(timeout=120)
+    together = FAST | {"CONCURRENT_REQUESTS_PER_DOMAIN": 12}  # so that the page is in a batch with others
+    _, said = runner.start(together, seeds="http://clay.test/", strategy="breadth-first").communicate(timeout=120)
     assert "ZeroDivisionError" in said
     assert set(urls) - set(runner.items()) == {urls[3]}

@@ -126,9 +126,11 @@ def test_the_term_matrix_holds_no_padding():
 
 
 @pytest.mark.parametrize("count", [0, 1, 30])
-def test_cosines_by_terms_are_the_product_of_the_term_matrices(count):
+def test_one_page_has_the_cosines_by_terms_that_it_has_among_many(count):
     random, rows = np.random.default_rng(0), np.zeros(40, ROW)
     for length, (terms, weights) in enumerate(zip(rows["terms"], rows["weights"], strict=True)):
         terms[:length], weights[:length] = random.permutation(60)[:length] + 1, random.random(length)
-    expected = (term_matrix(rows) @ term_matrix(rows[:count]).T).toarray()
-    np.testing.assert_allclose(Neighbours(rows[:count]).by_terms(rows), expected, rtol=1e-5)
+    neighbours = Neighbours(rows[:count])
+    one_by_one = np.vstack([neighbours.by_terms(row[None]) for row in rows])
+    np.testing.assert_allclose(one_by_one, neighbours.by_terms(rows), rtol=1e-5)
+    assert one_by_one.any() == (count > 1)  # the first page has no terms

@@ -31,16 +31,17 @@ class Neighbours:
         return np.array([self.by_terms(rows), rows["vector"] @ self._vectors, rows["encoding"] @ self._encodings])
 
     def by_terms(self, rows: Array) -> Array:
-        """The first of `cosines`. There is mostly one row, for which a sparse product takes longer to set up."""
-        starts, neighbours, weights = self._postings.indptr, self._postings.indices, self._postings.data
-        cosines = np.zeros((len(rows), len(self.keys)), np.float32)
-        for row, terms, own in zip(cosines, rows["terms"].astype(np.intp), rows["weights"], strict=True):
-            ends = starts[terms + 1]
-            counts = ends - starts[terms]
-            at = (ends - counts.cumsum()).repeat(counts)
-            at += np.arange(len(at))
-            row[:] = np.bincount(neighbours[at], weights[at] * own.repeat(counts), len(row))
-        return cosines
+        """The first of `cosines`."""
+        if len(rows) != 1:
+            return np.asarray((term_matrix(rows) @ self._postings).toarray())
+        # For one page, setting up a sparse product takes longer than adding up the postings of its terms.
+        postings, terms = self._postings, rows["terms"][0].astype(np.intp)
+        ends = postings.indptr[terms + 1]
+        counts = ends - postings.indptr[terms]
+        at = (ends - counts.cumsum()).repeat(counts)
+        at += np.arange(len(at))
+        products = postings.data[at] * rows["weights"][0].repeat(counts)
+        return np.bincount(postings.indices[at], products, len(self.keys)).astype(np.float32)[None]
 
     def mean_vectors(self, shares: Array) -> tuple[Array, Array]:
         """By word vectors and by the encoder. A row's product with one is its mean cosine with the neighbours."""
